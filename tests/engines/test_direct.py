@@ -204,11 +204,3 @@ def test_explain_says_where_a_pair_passed_or_was_lost():
     assert lost.q_value > 0.05
     assert f"failed, with p {lost.p_value:.2g}" in explain(lost.target, lost.source)
     assert "lost at the ranking" in explain(*result.ranking.iloc[-1][["source", "target"]])
-
-
-@pytest.mark.parametrize(("name", "ratio"), [("dream4_mf2", 1.3), ("syntren_yeast200_n100", 2)])
-def test_beats_genie3_on_public_data(data_folder, name, ratio):
-    frame = pd.read_table(data_folder / name / "expression.tsv.gz", index_col=0)
-    recipe = {"engine": "direct", "evaluate": {"edges": str(data_folder / name / "gold.tsv")}}
-    precision = grnflow.infer(frame, recipe).evaluation["edges"]["average_precision"]
-    assert precision > ratio * pd.read_table(data_folder / "peers.tsv", index_col=0).genie3[name]

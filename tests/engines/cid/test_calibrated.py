@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 import grnflow
@@ -89,15 +88,6 @@ def test_layers_bound_the_distance_from_the_start(cid):
 
 def test_edges_lead_the_ranking(cid, six, pairs):
     assert pairs(cid(six()).ranking.head(8)) == TRUE
-
-
-def test_precision_on_dream4(cid, data_folder, pairs):
-    folder = data_folder / "dream4_mf3"
-    gold = pd.read_csv(folder / "gold.tsv", sep="\t").rename(columns={"regulator": "source"})
-    frame = pd.read_csv(folder / "expression.tsv.gz", sep="\t", index_col=0)
-    found, true = pairs(cid(frame, {"sources": set(gold["source"])}).edges), pairs(gold)
-    assert len(found & true) >= 0.8 * len(found)
-    assert 2 * len(found & true) / (len(found) + len(true)) > 0.36
 
 
 def test_siblings_with_two_shared_regulators_are_rarely_called_direct(cid, pairs):

@@ -1,0 +1,80 @@
+"""Floors under the documented figures on public data: about 5% below each, which no seed crosses."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import grnflow
+
+
+@pytest.fixture
+def infer(data_folder):
+    """Run on a public set, whose regulators are the sources unless others are given."""
+    matrices = {}
+
+    def run(name, engine, targets="all", sources=None, **recipe):
+        folder = data_folder / name
+        if name not in matrices:
+            matrices[name] = pd.read_table(folder / "expression.tsv.gz", index_col=0)
+        listed = folder / "regulators.txt"
+        roles = {"sources": sources or (listed if listed.exists() else "all"), "targets": targets}
+        recipe |= {"engine": engine, "roles": roles, "compute": {"workers": 1}}
+        return grnflow.infer(matrices[name], recipe)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "floor"),
+    [
+        ("bsubtilis", "dream5", 0.156),
+        ("dream5_ecoli_subset", "dream5", 0.097),
+        ("dream4_mf1", "all", 0.208),
+        ("dream4_mf2", "all", 0.235),
+        ("dream4_mf3", "all", 0.333),
+        ("syntren_yeast200_n100", "all", 0.19),
+    ],
+)
+def test_average_precision_of_direct(infer, data_folder, name, rule, floor):
+    result = infer(
+        name, "direct", evaluate={"edges": data_folder / name / "gold.tsv", "rule": rule}
+    )
+    assert result.evaluation["edges"]["average_precision"] >= floor
+
+
+@pytest.mark.parametrize(
+    ("name", "precision", "f1"),
+    [
+        ("dream4_mf1", 0.85, 0.25),
+        ("dream4_mf2", 0.9, 0.2),
+        ("dream4_mf3", 0.87, 0.42),
+        ("dream5_ecoli_subset", 0.11, 0.09),
+    ],
+)
+def test_edges_of_cid(infer, data_folder, name, precision, f1):
+    gold = pd.read_table(data_folder / name / "gold.tsv")
+    known = {"edges": data_folder / name / "gold.tsv"}
+    result = infer(name, "cid", sources=sorted(set(gold.iloc[:, 0])), evaluate=known)
+    scores = result.evaluation["edges"]["undirected"]
+    assert scores["precision"] >= precision
+    assert scores["f1"] >= f1
+
+
+def test_ggm_finds_the_regulators_of_lignin(infer, data_folder):
+    folder = data_folder / "ath_wood"
+    first = infer("ath_wood", {"name": "ggm", "layers": 1}, folder / "pathway.txt").regulators
+    positives = (folder / "positives.txt").read_text().split()
+    assert first["gene"].head(14).isin(positives).sum() >= 12
+    snd1, myb46 = "AT1G32770", "AT5G12870"
+    assert {snd1, myb46} <= set(first["gene"][first["selected"]])
+
+
+def test_ggm_ranks_the_regulator_of_a_regulon(infer, data_folder):
+    ranks = []
+    for regulator, targets in pd.read_table(data_folder / "bsubtilis/regulons.tsv").to_numpy():
+        few = {"permutations": 19}  # the ranking does not depend on them
+        engine = {"name": "ggm", "layers": 1}
+        table = infer("bsubtilis", engine, targets.split(","), significance=few).regulators
+        ranks.append(table.set_index("gene")["rank"].get(regulator, np.inf))
+    assert np.mean(np.equal(ranks, 1)) >= 0.29
+    assert np.mean(np.less_equal(ranks, 10)) >= 0.65
