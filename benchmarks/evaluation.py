@@ -9,7 +9,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from grnflow.core.network import Network, edge_table
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Expression, Roles, Study, Truth
+from grnflow.core.roles import Roles
+from grnflow.core.study import Truth
 from grnflow.evaluate import evaluate_network
 from grnflow.recipe.evaluate import Evaluate
 
@@ -21,10 +22,9 @@ def compare(genes):
     edges = edges[edges[:, 0] != edges[:, 1]]
     scores = rng.random((genes, genes), dtype=np.float32)
     scores[tuple(edges.T)] **= 0.2
-    expression = Expression(np.empty((genes, 0)), names, names[:0])
     job = (
-        Network(edge_table(), Ranking(rows, rows, scores)),
-        Study(expression, Roles(rows, rows), Truth(edges)),
+        Network(edge_table(), Ranking(rows, rows, scores), genes=names, roles=Roles(rows, rows)),
+        Truth(edges),
         Evaluate(),
     )
     seconds = harness.cpu_seconds(lambda: evaluate_network(*job), repeats=2)

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from grnflow.core.context import Context
 from grnflow.engines.ggm.evidence import TripletTest
 from grnflow.engines.ggm.layers import Step
 from grnflow.measures.correlation import Spearman
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
 from grnflow.stats.triplets import Alphas
 
 

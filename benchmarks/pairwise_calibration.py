@@ -11,10 +11,11 @@ import numpy as np
 
 from grnflow import registry
 from grnflow.contracts.measure import Measure
-from grnflow.core.context import Context
-from grnflow.core.study import Expression, Roles
+from grnflow.core.expression import Expression
+from grnflow.core.roles import Roles
 from grnflow.engines.pairwise import Pairwise
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
 
 SAMPLES = (20, 50, 128, 500)
 LEVELS = np.array([1e-2, 1e-3, 1e-4, 1e-5])

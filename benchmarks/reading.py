@@ -20,7 +20,8 @@ from scipy import sparse
 
 import grnflow
 from grnflow.core.audit import Audit
-from grnflow.inputs import from_memory, prepare_study, read_dataset
+from grnflow.inputs import from_memory, read_dataset
+from grnflow.pipeline import make_study
 from grnflow.recipe.load import validate
 from grnflow.recipe.model import Recipe
 from grnflow.stats.transforms import midranks, unit_rows
@@ -73,7 +74,7 @@ def cut_cells(path):
     started = time.process_time()
     genes = [f"G{gene}" for gene in range(2000)]
     settings = recipe(inputs={"expression": path}, prepare={"genes": genes})
-    study = prepare_study(read_dataset(settings, Audit()), settings, Audit())
+    study = make_study(read_dataset(settings, Audit()), settings, Audit())
     return {
         "prepared": " x ".join(map(str, study.expression.values.shape)),
         "peak_GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
@@ -99,7 +100,7 @@ def independent_counts(rng, means, samples):
 def spearman(table, prepare):
     """The correlations of the prepared genes, in the table's order. A dropped gene has none."""
     settings = recipe(prepare=prepare)
-    prepared = prepare_study(from_memory(table, settings, Audit()), settings, Audit()).expression
+    prepared = make_study(from_memory(table, settings, Audit()), settings, Audit()).expression
     ranks = np.zeros((len(table), len(prepared.samples)))
     ranks[prepared.genes.astype(int)] = unit_rows(midranks(prepared.values))
     return ranks @ ranks.T

@@ -1,6 +1,7 @@
 """The errors that are not bugs, and the wording that their messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
@@ -16,6 +17,28 @@ class UserError(GrnflowError, ValueError):
     """A fault in the user's recipe or data. The message gives place, value, reason and remedy."""
 
     exit_code = 2
+    key = ""
+    """The recipe's dotted key that is at fault, where that is known."""
+
+
+@contextmanager
+def at_key(key: str) -> Iterator[None]:
+    """Lay any fault of the user's at a key of the recipe."""
+    try:
+        yield
+    except UserError as error:
+        error.key = key
+        raise
+
+
+class WorkerLost(GrnflowError):
+    """A process that ran tasks has died."""
+
+    def __str__(self) -> str:
+        return (
+            "A worker was lost, perhaps for want of memory. Run the same command again to carry "
+            "on, with fewer workers if it recurs."
+        )
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -1,16 +1,17 @@
 """The stages of a run: recipe -> inputs -> prepare -> engine -> evaluate -> outputs."""
 
+from grnflow.contracts.acceptance import accepted
 from grnflow.core.audit import Audit
-from grnflow.core.context import Context, seeded
 from grnflow.core.dataset import Dataset
-from grnflow.core.machine import one_blas_thread
+from grnflow.core.seeds import seeded
 from grnflow.core.study import Study
 from grnflow.evaluate import check_truth, evaluate_network
-from grnflow.inputs import prepare_study, read_dataset
-from grnflow.outputs.controls import contrasts
-from grnflow.recipe.figures import Figures
+from grnflow.inputs import read_dataset, read_knowledge
+from grnflow.prepare.study import prepare_study
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
+from grnflow.runtime.context import Context
+from grnflow.runtime.machine import one_blas_thread
 
 
 def acquire(recipe: Recipe, audit: Audit) -> Dataset:
@@ -21,13 +22,16 @@ def acquire(recipe: Recipe, audit: Audit) -> Dataset:
         return read_dataset(recipe, audit)
 
 
-def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
-    """Clean the values, resolve the roles and the truth, and refuse a job that cannot be done."""
+def make_study(dataset: Dataset, recipe: Recipe, audit: Audit) -> Study:
+    """Resolve the roles and the truth, and clean the values."""
     with audit.timed("prepare"):
-        study = prepare_study(dataset, recipe, audit)
-    check_truth(study, recipe.evaluate)
-    if isinstance(recipe.figures, Figures):
-        contrasts(recipe.figures, study)
+        return prepare_study(dataset, read_knowledge(dataset, recipe, audit), recipe, audit)
+
+
+def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
+    """Make the study, and refuse a job that cannot be done."""
+    study = make_study(dataset, recipe, audit)
+    check_truth(study.roles, study.truth, recipe.evaluate)
     job = study.expression, study.roles, recipe.significance
     recipe.engine.check(*job, audit)
     if cost := recipe.engine.cost(*job):
@@ -39,6 +43,9 @@ def analyse(recipe: Recipe, study: Study, context: Context) -> Result:
     """Infer the network and score it."""
     with context.audit.timed("infer"), one_blas_thread():
         network = recipe.engine.infer(study.expression, study.roles, recipe.significance, context)
+    network = accepted(
+        network, recipe.engine.name, study.expression.genes, study.roles, context.audit
+    )
     with context.audit.timed("evaluate"):
-        evaluation = evaluate_network(network, study, recipe.evaluate)
+        evaluation = evaluate_network(network, study.truth, recipe.evaluate)
     return Result(recipe, study, network, evaluation, context.audit.events)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from grnflow.errors import UserError, suggest
 
 if TYPE_CHECKING:
-    from grnflow.recipe.plugin import Plugin
+    from grnflow.contracts.plugin import Plugin
 
 P = TypeVar("P", bound="Plugin")
 

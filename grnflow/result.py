@@ -12,7 +12,7 @@ import pandas as pd
 from grnflow.core.audit import Event
 from grnflow.core.network import Network
 from grnflow.core.study import Study
-from grnflow.recipe.model import Recipe
+from grnflow.recipe.analysis import Analysis
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,7 +24,7 @@ WHOLE_RANKING_PAIRS = 10_000_000
 class Result:
     """A network with all that led to it. Its tables have the columns of the result files."""
 
-    recipe: Recipe
+    recipe: Analysis
     study: Study
     network: Network
     evaluation: dict[str, Any]
@@ -47,7 +47,7 @@ class Result:
     @cached_property
     def regulators(self) -> pd.DataFrame:
         """Every candidate, selected or not, best first within each layer tried."""
-        return self.network.ranked_regulators(self.study)
+        return self.network.ranked_regulators()
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -57,7 +57,7 @@ class Result:
     @cached_property
     def genes(self) -> pd.DataFrame:
         """Every prepared gene with its symbol and role: `source`, `target`, `both` or `none`."""
-        genes, roles = self.study.expression.genes, self.study.roles
+        genes, roles = self.network.genes, self.network.roles
         rows = np.arange(len(genes))
         role = np.isin(rows, roles.sources) + 2 * np.isin(rows, roles.targets)
         return pd.DataFrame(
@@ -87,8 +87,8 @@ class Result:
 
     def best_pairs(self, count: int) -> pd.DataFrame:
         """The top of the ranking: `source`, `target`, `score`."""
-        sources, targets, scores = self.network.ranked_pairs(self.study).best(count)
-        genes = pd.Index(self.study.expression.genes)
+        sources, targets, scores = self.network.ranked_pairs().best(count)
+        genes = pd.Index(self.network.genes)
         return pd.DataFrame({"source": genes[sources], "target": genes[targets], "score": scores})
 
     def to_networkx(self) -> "nx.DiGraph":

@@ -69,7 +69,7 @@ class EngineContract:
         pd.testing.assert_frame_equal(edges, expected)
 
     def test_workers_do_not_matter(self) -> None:
-        with patch("grnflow.core.tasks.SERIAL_SECONDS", 0):
+        with patch("grnflow.runtime.tasks.SERIAL_SECONDS", 0):
             one, two = (self.run(planted_data(), workers=workers) for workers in (1, 2))
         pd.testing.assert_frame_equal(one.edges, two.edges, check_exact=True)
         pd.testing.assert_frame_equal(one.ranking, two.ranking, check_exact=True)

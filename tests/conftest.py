@@ -19,7 +19,7 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def threads_at_once(monkeypatch):
     """Otherwise jobs as small as the tests' would never reach a second worker."""
-    monkeypatch.setattr("grnflow.core.tasks.SERIAL_SECONDS", 0)
+    monkeypatch.setattr("grnflow.runtime.tasks.SERIAL_SECONDS", 0)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Floors under the documented figures on public data: about 5% below each, which no seed crosses."""
+"""Floors under the documented figures on public data, about 5% below each."""
 
 import numpy as np
 import pandas as pd

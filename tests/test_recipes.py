@@ -88,7 +88,7 @@ def test_the_two_forms_of_a_study_differ_only_in_procedure(file):
 def test_every_built_in_engine_is_benchmarked():
     benchmark = load(Benchmark, RECIPES / "benchmarks/syntren.yaml")
     built_in = {n for n in registry.names(Engine) if registry.packages(Engine, n) == ["grnflow"]}
-    assert {entrant.engine.name for entrant in benchmark.engines} == built_in
+    assert {entry.engine.name for entry in benchmark.engines} == built_in
 
 
 @each(sorted(RECIPES.glob("papers/rice*.yaml")))

@@ -6,17 +6,18 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from grnflow.recipe.plugin import Plugin
+from grnflow.contracts.plugin import Plugin
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from grnflow.core.audit import Audit, Event
-    from grnflow.core.context import Context
+    from grnflow.core.expression import Expression
     from grnflow.core.network import Network
-    from grnflow.core.study import Expression, Roles
+    from grnflow.core.roles import Roles
     from grnflow.recipe.genes import Genes
     from grnflow.recipe.significance import Significance
+    from grnflow.runtime.context import Context
 
 
 class Cost(NamedTuple):

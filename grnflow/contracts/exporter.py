@@ -6,7 +6,7 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from grnflow.recipe.plugin import Plugin
+from grnflow.contracts.plugin import Plugin
 
 if TYPE_CHECKING:
     from grnflow.result import Result

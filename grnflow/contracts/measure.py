@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from grnflow.recipe.plugin import Plugin
+from grnflow.contracts.plugin import Plugin
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.correlations import critical_correlation
 from grnflow.stats.tails import correlation_shapes, correlation_tail

@@ -7,12 +7,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from grnflow.recipe.plugin import Plugin
+from grnflow.contracts.plugin import Plugin
 
 if TYPE_CHECKING:
     from grnflow.core.audit import Audit
     from grnflow.core.dataset import Dataset
-    from grnflow.recipe.inputs import MatrixFile
+    from grnflow.recipe.layout import MatrixLayout
 
 
 class Reader(Plugin):
@@ -28,7 +28,7 @@ class Reader(Plugin):
         return False
 
     @abstractmethod
-    def read(self, file: MatrixFile, wanted: Collection[str], audit: Audit) -> Dataset:
+    def read(self, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Dataset:
         """The values at `file.local`, genes x samples, with nothing dropped or transformed.
 
         `wanted` holds the ids that the recipe names, which show which labels are the genes.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import TYPE_CHECKING, ClassVar
 
-from grnflow.recipe.plugin import Plugin
+from grnflow.contracts.plugin import Plugin
 
 if TYPE_CHECKING:
     from numpy.random import Generator

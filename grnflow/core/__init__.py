@@ -1,1 +1,1 @@
-"""What every stage shares: the data types, the audit log and the task runner."""
+"""The types that every stage shares."""

@@ -1,16 +1,19 @@
 """What an engine returns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Study
+from grnflow.core.roles import Roles
+from grnflow.stats.arrays import Indices, Labels
 
 EDGE_COLUMNS = ("source", "target", "directed", "sign", "score", "p_value", "q_value", "layer")
+REGULATOR_COLUMNS = ("gene", "layer", "rank", "score", "selected")
+COMMON_TABLES = ("edges", "nodes", "regulators", "ranking", "genes")
 
 
 def edge_table(
@@ -42,6 +45,17 @@ def holding(pairs: pd.DataFrame, genes: Iterable[str]) -> pd.DataFrame:
     return pairs
 
 
+class Tuning(NamedTuple):
+    """A score against a size that was tried, to be drawn with a panel for each layer."""
+
+    name: str
+    caption: str
+    labels: tuple[str, str]
+    """Of the size and of the score."""
+    points: pd.DataFrame
+    """`layer size score error chosen`."""
+
+
 @dataclass(frozen=True)
 class Network:
     """The edges that passed, and the evidence around them. Tables name genes by id."""
@@ -58,6 +72,35 @@ class Network:
     """The engine's evidence; each is written as `<key>.tsv`."""
     empty_reason: str = ""
     """For a network without edges: the step at which the candidates were lost, and what to try."""
+    starts: Sequence[str] = ()
+    """The genes that it was grown from, which drawings mark."""
+    support: str = ""
+    """A column of `edges` that counts what stands behind each, and then sets its drawn width."""
+    tunings: Sequence[Tuning] = ()
+    genes: Labels = field(default_factory=lambda: np.empty(0, object))
+    """Every gene that it was inferred among, by row. A run fills this in, and `roles`."""
+    roles: Roles = field(default_factory=lambda: Roles(np.empty(0, int), np.empty(0, int)))
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> "Network":
+        """The network behind a result's tables, with as much of its ranking as they list."""
+        role, nodes, ranked = tables["genes"]["role"], tables["nodes"], tables["ranking"]
+        genes = tables["genes"]["gene"].to_numpy(object)
+        ends = (pd.Index(genes).get_indexer(ranked[end]) for end in ("source", "target"))
+        sources, targets = (np.flatnonzero(role.isin([end, "both"])) for end in EDGE_COLUMNS[:2])
+        return cls(
+            tables["edges"],
+            Ranking.of_pairs(next(ends), next(ends), ranked["score"].to_numpy()),
+            tables["regulators"],
+            dict(zip(nodes["gene"], nodes["layer"], strict=True)),
+            {stem: table for stem, table in tables.items() if stem not in COMMON_TABLES},
+            genes=genes,
+            roles=Roles(sources, targets),
+        )
+
+    def rows(self, genes: Iterable[str]) -> Indices:
+        """The row of each gene id, or -1 where there is none."""
+        return np.asarray(pd.Index(self.genes).get_indexer(genes))
 
     def arcs(self) -> pd.DataFrame:
         """The edges, with each undirected one in both directions."""
@@ -65,18 +108,18 @@ class Network:
         reverse = either_way.rename(columns={"source": "target", "target": "source"})
         return pd.concat([self.edges, reverse], ignore_index=True)
 
-    def ranked_pairs(self, study: Study) -> Ranking:
+    def ranked_pairs(self) -> Ranking:
         """The engine's ranking or, without one, that of its edges."""
         if self.ranking is not None:
             return self.ranking
-        arcs, rows = self.arcs(), study.expression.rows
+        arcs, rows = self.arcs(), self.rows
         return Ranking.of_pairs(rows(arcs["source"]), rows(arcs["target"]), arcs["score"].values)
 
-    def ranked_regulators(self, study: Study) -> pd.DataFrame:
+    def ranked_regulators(self) -> pd.DataFrame:
         """The engine's candidates or, without them, the sources by edges, then by summed score."""
         if self.regulators is not None:
             return self.regulators
-        genes = study.expression.genes[study.roles.sources]
+        genes = self.genes[self.roles.sources]
         totals = self.arcs().groupby("source")["score"].agg(["size", "sum"])
         totals = totals.reindex(genes, fill_value=0)
         totals = totals.sort_values(["size", "sum"], ascending=False, kind="stable")

@@ -8,13 +8,14 @@ from pydantic import Field
 
 from grnflow.contracts.engine import Cost
 from grnflow.core.audit import Audit
-from grnflow.core.context import Context
-from grnflow.core.study import Expression, Roles
-from grnflow.engines.family import MAX_PAIRS
-from grnflow.engines.pairs.information import InformationEngine
-from grnflow.engines.pairs.scan import Scorer, scan_order
+from grnflow.core.expression import Expression
+from grnflow.core.roles import Roles
+from grnflow.engines.common.family import MAX_PAIRS
+from grnflow.engines.common.information import InformationEngine
+from grnflow.engines.common.scan import Scorer, scan_order
 from grnflow.errors import UserError
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Mask
 from grnflow.stats.dpi import indirect
 

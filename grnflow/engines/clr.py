@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 from pydantic import NonNegativeFloat
 
-from grnflow.core.context import Context
-from grnflow.core.study import Roles
-from grnflow.engines.pairs.information import InformationEngine
-from grnflow.engines.pairs.scan import Scorer
+from grnflow.core.roles import Roles
+from grnflow.engines.common.information import InformationEngine
+from grnflow.engines.common.scan import Scorer
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Mask
 
 

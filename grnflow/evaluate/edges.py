@@ -6,22 +6,23 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.network import Network
-from grnflow.core.study import Study
-from grnflow.evaluate.pairs import ListedPairs, Pairs, RankedPairs
+from grnflow.core.roles import Roles
+from grnflow.core.study import Truth
+from grnflow.evaluate.pairs import ListedPairs, RankedPairs, pair_codes, scored_roles
 from grnflow.evaluate.scores import Selection, section
 from grnflow.evaluate.tally import Tally
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.stats.arrays import Indices, Mask
 
 
-def score_edges(
-    network: Network, study: Study, known: Indices, settings: Evaluate
-) -> dict[str, Any]:
+def score_edges(network: Network, truth: Truth, settings: Evaluate) -> dict[str, Any]:
     """The `edges` section. At least one known edge must be among the rule's pairs."""
-    pairs = Pairs.under(settings.rule, study, known)
-    true = known[pairs.hold(known)]
+    known = truth.edges
+    assert known is not None
+    pairs = scored_roles(settings.rule, network.roles, known)
+    true = known[pairs.allow(*known.T)]
     ends = np.concatenate([network.edges[end].to_numpy() for end in ("source", "target")])
-    edges = study.expression.rows(ends).reshape(2, -1).T
+    edges = network.rows(ends).reshape(2, -1).T
     directed = network.edges["directed"].to_numpy()
     ranked: RankedPairs | ListedPairs
     if network.ranking is None:
@@ -29,15 +30,15 @@ def score_edges(
         arcs = np.concatenate([edges, edges[~directed, ::-1]])
         ranked = ListedPairs(arcs, np.append(strength, strength[~directed]), pairs)
     else:
-        ranked = RankedPairs(network.ranking, pairs)
+        ranked = RankedPairs(network.ranking, pairs, len(network.genes))
 
-    tally = Tally.count(ranked.scores_of(true), ranked.ordered(), pairs.ordered)
-    direction = _direction(edges[directed], known, pairs)
+    tally = Tally.count(ranked.scores_of(true), ranked.ordered(), pairs.pairs)
+    direction = _direction(edges[directed], known)
     scores = section(tally, _selection(edges, directed, true, pairs), settings.top)
     scores["chance"]["direction_accuracy"] = 0.5
     return {
         "rule": settings.rule,
-        "known_missing": study.truth.edges_missing,
+        "known_missing": truth.edges_missing,
         "known_unscored": len(known) - len(true),
         **direction,
         **scores,
@@ -46,12 +47,12 @@ def score_edges(
     }
 
 
-def _selection(edges: Indices, directed: Mask, true: Indices, pairs: Pairs) -> Selection:
+def _selection(edges: Indices, directed: Mask, true: Indices, pairs: Roles) -> Selection:
     """An undirected edge is true if either direction is. Edges outside the pairs do not count."""
     arcs = np.concatenate([edges, edges[:, ::-1]])
-    scored = pairs.hold(arcs) & np.concatenate([np.ones_like(directed), ~directed])
-    codes = pairs.codes(arcs)
-    hits = scored & np.isin(codes, pairs.codes(true))
+    scored = pairs.allow(*arcs.T) & np.concatenate([np.ones_like(directed), ~directed])
+    codes = pair_codes(arcs)
+    hits = scored & np.isin(codes, pair_codes(true))
     return Selection(
         selected=int(scored.reshape(2, -1).any(axis=0).sum()),
         correct=int(hits.reshape(2, -1).any(axis=0).sum()),
@@ -60,11 +61,11 @@ def _selection(edges: Indices, directed: Mask, true: Indices, pairs: Pairs) -> S
     )
 
 
-def _direction(arrows: Indices, known: Indices, pairs: Pairs) -> dict[str, Any]:
+def _direction(arrows: Indices, known: Indices) -> dict[str, Any]:
     """The share of arrows that point the right way, among those on a known one-way edge."""
-    codes = pairs.codes(known)
-    along = np.isin(pairs.codes(arrows), codes)
-    against = np.isin(pairs.codes(arrows[:, ::-1]), codes)
+    codes = pair_codes(known)
+    along = np.isin(pair_codes(arrows), codes)
+    against = np.isin(pair_codes(arrows[:, ::-1]), codes)
     judged = int(np.sum(along != against))
     right = int(np.sum(along & ~against))
     return {"arrows_judged": judged, "direction_accuracy": right / judged if judged else None}
@@ -77,13 +78,13 @@ def _undirected(
     pairs = ranked.pairs
 
     def unordered(edges: Indices) -> Indices:
-        scored = np.sort(edges[pairs.hold(edges) | pairs.hold(edges[:, ::-1])], axis=1)
-        return scored[np.unique(pairs.codes(scored), return_index=True)[1]]
+        scored = np.sort(edges[pairs.allow(*edges.T) | pairs.allow(*edges.T[::-1])], axis=1)
+        return scored[np.unique(pair_codes(scored), return_index=True)[1]]
 
     true, selected = unordered(known), unordered(edges)
     tally = directed
-    if (pairs.unordered, len(true)) != (directed.total, directed.true):
+    if (pairs.unordered_pairs, len(true)) != (directed.total, directed.true):
         true_scores = np.fmax(ranked.scores_of(true), ranked.scores_of(true[:, ::-1]))
-        tally = Tally.count(true_scores, ranked.unordered(), pairs.unordered)
-    correct = int(np.isin(pairs.codes(selected), pairs.codes(true)).sum())
+        tally = Tally.count(true_scores, ranked.unordered(), pairs.unordered_pairs)
+    correct = int(np.isin(pair_codes(selected), pair_codes(true)).sum())
     return section(tally, Selection(len(selected), correct, correct, len(selected)))

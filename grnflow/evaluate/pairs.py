@@ -1,60 +1,36 @@
 """The pairs that a rule scores, and a ranking's scores over them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Study
+from grnflow.core.roles import Roles
 from grnflow.recipe.evaluate import Rule
-from grnflow.stats.arrays import Floats, Indices, Mask
+from grnflow.stats.arrays import Floats, Indices
 
 
-@dataclass(frozen=True)
-class Pairs:
-    """Sources x targets without self-pairs. Both are masks over the rows of the matrix."""
+def scored_roles(rule: Rule, roles: Roles, known: Indices) -> Roles:
+    """The pairs that a rule scores."""
+    if rule == "dream5":
+        return Roles(
+            np.intersect1d(roles.sources, known[:, 0]), np.intersect1d(roles.targets, known)
+        )
+    return roles
 
-    is_source: Mask
-    is_target: Mask
 
-    @classmethod
-    def under(cls, rule: Rule, study: Study, known: Indices) -> "Pairs":
-        def mask(rows: Indices) -> Mask:
-            return np.bincount(rows.ravel(), minlength=len(study.expression.genes)) > 0
-
-        sources, targets = mask(study.roles.sources), mask(study.roles.targets)
-        if rule == "dream5":
-            return cls(sources & mask(known[:, 0]), targets & mask(known))
-        return cls(sources, targets)
-
-    @property
-    def ordered(self) -> int:
-        both = self.is_source & self.is_target
-        return int(self.is_source.sum()) * int(self.is_target.sum()) - int(both.sum())
-
-    @property
-    def unordered(self) -> int:
-        both = int(np.sum(self.is_source & self.is_target))
-        return self.ordered - both * (both - 1) // 2
-
-    def hold(self, edges: Indices) -> Mask:
-        """Which of these (source, target) rows are among the pairs."""
-        sources, targets = edges.T
-        return self.is_source[sources] & self.is_target[targets] & (sources != targets)
-
-    def codes(self, edges: Indices) -> Indices:
-        """One number for each (source, target) row."""
-        return edges[:, 0].astype(np.int64) * len(self.is_source) + edges[:, 1]
+def pair_codes(edges: Indices) -> Indices:
+    """One number for each (source, target) row."""
+    return edges[:, 0].astype(np.int64) << 32 | edges[:, 1]
 
 
 class RankedPairs:
     """A ranking, seen through the pairs of a rule."""
 
-    def __init__(self, ranking: Ranking, pairs: Pairs) -> None:
+    def __init__(self, ranking: Ranking, pairs: Roles, genes: int) -> None:
         self.ranking, self.pairs = ranking, pairs
-        self.row_of = _places(ranking.sources, pairs.is_source)
-        self.column_of = _places(ranking.targets, pairs.is_target)
+        self.row_of = _places(ranking.sources, pairs.sources, genes)
+        self.column_of = _places(ranking.targets, pairs.targets, genes)
 
     def scores_of(self, edges: Indices) -> Floats:
         """The score of each (source, target) row; NaN if it is unranked or not among the pairs."""
@@ -83,9 +59,9 @@ class RankedPairs:
             yield scores
 
     def _blocks(self) -> Iterator[tuple[Indices, Floats]]:
-        outside = ~self.pairs.is_target[self.ranking.targets]
+        outside = self.column_of[self.ranking.targets] < 0
         for sources, scores in self.ranking.row_blocks():
-            scores[~self.pairs.is_source[sources]] = np.nan
+            scores[self.row_of[sources] < 0] = np.nan
             scores[:, outside] = np.nan
             yield sources, scores
 
@@ -93,13 +69,13 @@ class RankedPairs:
 class ListedPairs:
     """The same view of a list of scored (source, target) rows, however many genes it spans."""
 
-    def __init__(self, edges: Indices, scores: Floats, pairs: Pairs) -> None:
-        held = pairs.hold(edges)
+    def __init__(self, edges: Indices, scores: Floats, pairs: Roles) -> None:
+        held = pairs.allow(*edges.T)
         self.pairs, self.edges, self.scores = pairs, edges[held], scores[held]
-        self.codes, self.best = _best_of_each(pairs.codes(self.edges), self.scores)
+        self.codes, self.best = _best_of_each(pair_codes(self.edges), self.scores)
 
     def scores_of(self, edges: Indices) -> Floats:
-        codes = self.pairs.codes(edges)
+        codes = pair_codes(edges)
         listed = np.isin(codes, self.codes)
         scores = np.full(len(edges), np.nan)
         scores[listed] = self.best[self.codes.searchsorted(codes[listed])]
@@ -109,7 +85,7 @@ class ListedPairs:
         yield self.best
 
     def unordered(self) -> Iterator[Floats]:
-        yield _best_of_each(self.pairs.codes(np.sort(self.edges, axis=1)), self.scores)[1]
+        yield _best_of_each(pair_codes(np.sort(self.edges, axis=1)), self.scores)[1]
 
 
 def _best_of_each(codes: Indices, scores: Floats) -> tuple[Indices, Floats]:
@@ -119,8 +95,8 @@ def _best_of_each(codes: Indices, scores: Floats) -> tuple[Indices, Floats]:
     return distinct, best
 
 
-def _places(genes: Indices, allowed: Mask) -> Indices:
+def _places(genes: Indices, allowed: Indices, rows: int) -> Indices:
     """For each row of the matrix, its place among `genes`; -1 if it has none or is not allowed."""
-    places = np.full(len(allowed), -1)
+    places = np.full(rows, -1)
     places[genes] = np.arange(len(genes))
-    return np.where(allowed, places, -1)
+    return np.where(np.isin(np.arange(rows), allowed), places, -1)

@@ -6,37 +6,36 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.network import Network
-from grnflow.core.study import Study
+from grnflow.core.study import Truth
 from grnflow.evaluate.scores import Selection, section
 from grnflow.evaluate.tally import Tally
 from grnflow.recipe.evaluate import Evaluate
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.arrays import Floats
 
 
-def score_regulators(
-    network: Network, study: Study, known: Indices, settings: Evaluate
-) -> dict[str, Any]:
+def score_regulators(network: Network, truth: Truth, settings: Evaluate) -> dict[str, Any]:
     """The `regulators` section. At least one known regulator must be a source."""
-    table = network.ranked_regulators(study)
+    known, table = truth.regulators, network.ranked_regulators()
+    assert known is not None
     table = table[table["layer"] == 1]
-    rows, sources = study.expression.rows(table["gene"]), study.roles.sources
+    rows, sources = network.rows(table["gene"]), network.roles.sources
     true = np.intersect1d(known, sources)
-    scores = np.full(len(study.expression.genes), np.nan)
-    scores[rows] = _standing(table)
+    scores = np.full(len(network.genes), np.nan)
+    scores[rows] = _merit(table)
     selected = np.intersect1d(rows[table["selected"].to_numpy(bool)], sources)
     correct = int(np.isin(selected, true).sum())
 
     tally = Tally.count(scores[true], [scores[sources]], len(sources))
     return {
         "rule": "all",
-        "known_missing": study.truth.regulators_missing,
+        "known_missing": truth.regulators_missing,
         "known_unscored": len(known) - len(true),
         **section(tally, Selection(len(selected), correct, correct, len(selected)), settings.top),
         "curves": tally.curves(),
     }
 
 
-def _standing(table: pd.DataFrame) -> Floats:
+def _merit(table: pd.DataFrame) -> Floats:
     """Higher for earlier rows, and equal for neighbours with the same evidence in every column.
 
     A table must put even such ties in some order, which should earn nothing.

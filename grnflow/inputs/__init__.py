@@ -1,9 +1,8 @@
-"""From the files that a recipe names to a study: readers, id matching, roles and preparation."""
+"""From the files that a recipe names to tables: readers, ids, gene lists and edges."""
 
 from grnflow.inputs.edges import read_edges
 from grnflow.inputs.ids import IdMatcher
-from grnflow.inputs.prepare.tidy import tidy
+from grnflow.inputs.knowledge import read_knowledge
 from grnflow.inputs.reading import from_memory, read_dataset
-from grnflow.inputs.study import prepare_study
 
-__all__ = ["IdMatcher", "from_memory", "prepare_study", "read_dataset", "read_edges", "tidy"]
+__all__ = ["IdMatcher", "from_memory", "read_dataset", "read_edges", "read_knowledge"]

@@ -9,8 +9,8 @@ import pandas as pd
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
+from grnflow.core.view import View, present
 from grnflow.errors import UserError, counted, some
-from grnflow.inputs.prepare.view import View, present
 from grnflow.stats.arrays import Indices
 
 _HIGHEST_LOG = 25

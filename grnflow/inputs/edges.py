@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from grnflow.core.numbers import decimal_mark, is_number, number
 from grnflow.core.sif import parse_sif
 from grnflow.errors import UserError
-from grnflow.inputs.tables.cells import decimal_mark, is_number, label, number
+from grnflow.inputs.tables.cells import label
 from grnflow.inputs.tables.grid import Grid, read_grid
 from grnflow.inputs.tables.text import read_text
 from grnflow.recipe.files import File

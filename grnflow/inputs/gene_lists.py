@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grnflow.core.audit import Audit
-from grnflow.errors import UserError, counted, some, suggest
+from grnflow.core.numbers import is_number
+from grnflow.errors import UserError, at_key, counted, some, suggest
 from grnflow.inputs.ids import DATE, IdMatcher
 from grnflow.inputs.promoters import genes_with_motif
-from grnflow.inputs.tables.cells import is_number, label
+from grnflow.inputs.tables.cells import label
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.inputs.tables.keyed import Keyed, read_keyed
 from grnflow.recipe.files import File
@@ -29,6 +30,10 @@ class GeneFinder:
 
     def resolve(self, key: str, genes: Genes) -> tuple[list[str], int]:
         """The matrix's ids for the list under a recipe key, and the number that it lacks."""
+        with at_key(key):
+            return self._resolve(key, genes)
+
+    def _resolve(self, key: str, genes: Genes) -> tuple[list[str], int]:
         if isinstance(genes, str):
             return list(self.matcher.genes), 0
         if isinstance(genes, SimulatedGenes):

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from grnflow.inputs.tables.cells import MISSING, SYMBOL_HEADING
+from grnflow.core.numbers import MISSING
+from grnflow.inputs.tables.cells import SYMBOL_HEADING
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|m[aä]r?z|okt|dez)"
 DATE = re.compile(

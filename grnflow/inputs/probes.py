@@ -7,9 +7,10 @@ import numpy as np
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
+from grnflow.core.numbers import MISSING
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.ids import count_known, display_names
-from grnflow.inputs.tables.cells import ID_HEADING, MISSING
+from grnflow.inputs.tables.cells import ID_HEADING
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.inputs.tables.keyed import Keyed, read_keyed
 from grnflow.recipe.inputs import Platform

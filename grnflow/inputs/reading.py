@@ -11,17 +11,17 @@ from grnflow import registry
 from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
+from grnflow.core.numbers import number
+from grnflow.core.view import View
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.combine import combine
 from grnflow.inputs.gene_lists import named_genes
 from grnflow.inputs.ids import DATE
-from grnflow.inputs.prepare.view import View
 from grnflow.inputs.probes import map_probes
 from grnflow.inputs.readers.h5ad import from_annotated
 from grnflow.inputs.readers.orientation import gene_likeness
 from grnflow.inputs.readers.table import Table
 from grnflow.inputs.samples import join_sheet
-from grnflow.inputs.tables.cells import number
 from grnflow.recipe.inputs import MatrixFile
 from grnflow.recipe.model import Recipe
 

@@ -6,15 +6,15 @@ from pathlib import Path
 from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
-from grnflow.core.machine import cache_folder
 from grnflow.core.study import Study
 from grnflow.errors import UserError, counted
-from grnflow.inputs import tidy
 from grnflow.outputs.folder import check_destination
 from grnflow.outputs.tables import write_matrix
+from grnflow.prepare.tidy import tidy
 from grnflow.recipe.files import input_paths, sha256_of
 from grnflow.recipe.lock import check_files
 from grnflow.recipe.model import Recipe
+from grnflow.runtime.machine import cache_folder
 
 # What any run takes beside inference: Python with its libraries, and the report with its figures.
 _LIBRARY_BYTES = 250e6

@@ -10,7 +10,8 @@ from pydantic import model_validator
 
 from grnflow.core.audit import Audit
 from grnflow.core.network import Network, edge_table
-from grnflow.core.study import Expression, Roles, Study, Truth
+from grnflow.core.roles import Roles
+from grnflow.core.study import Truth
 from grnflow.errors import UserError, counted, some
 from grnflow.evaluate import check_truth, evaluate_network
 from grnflow.inputs.edges import read_edges
@@ -71,9 +72,9 @@ def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list
     predicted = edge_table() if is_empty else read_edges(job.prediction)
     if predicted.empty:
         audit.warn("input", f"{job.prediction.label} lists no edges, so it scores at chance.")
-    study, universe = _study(job, predicted, audit)
-    check_truth(study, job)
-    evaluation = evaluate_network(_network(job, predicted, study, universe, audit), study, job)
+    roles, truth, universe = _known(job, predicted, audit)
+    check_truth(roles, truth, job)
+    evaluation = evaluate_network(_network(job, predicted, roles, universe, audit), truth, job)
     if output:
         from grnflow.outputs.canvas import Drawing
         from grnflow.outputs.figures.curves import draw_curves
@@ -86,8 +87,10 @@ def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list
     return [line for subject, scores in evaluation.items() for line in _table(subject, scores)]
 
 
-def _study(job: EdgeListJob, predicted: pd.DataFrame, audit: Audit) -> tuple[Study, _Universe]:
-    """A study without values: over `genes`, or else over every gene that any file names."""
+def _known(
+    job: EdgeListJob, predicted: pd.DataFrame, audit: Audit
+) -> tuple[Roles, Truth, _Universe]:
+    """The roles and the truth: over `genes`, or else over every gene that any file names."""
     gold = read_edges(job.edges)[_ENDS].to_numpy(object) if job.edges else np.empty((0, 2), object)
     named = pd.unique(predicted[_ENDS].to_numpy(object).ravel())
     seen = IdMatcher([*gold.ravel(), *named])
@@ -113,8 +116,7 @@ def _study(job: EdgeListJob, predicted: pd.DataFrame, audit: Audit) -> tuple[Stu
     if not job.genes:
         message = f"Scoring over the {counted(len(everything), 'gene')} that these files name."
         audit.note("input", f"{message} To compare tools on the same pairs, give --genes.")
-    expression = Expression(np.empty((len(everything), 0)), universe.genes, universe.genes[:0])
-    return Study(expression, roles, truth), universe
+    return roles, truth, universe
 
 
 def _check_overlap(file: File, known: Any, others: list[str]) -> None:
@@ -129,14 +131,14 @@ def _check_overlap(file: File, known: Any, others: list[str]) -> None:
 
 
 def _network(
-    job: EdgeListJob, predicted: pd.DataFrame, study: Study, universe: _Universe, audit: Audit
+    job: EdgeListJob, predicted: pd.DataFrame, roles: Roles, universe: _Universe, audit: Audit
 ) -> Network:
     """The listed edges that the roles allow, each once, with its best score."""
     ends = universe.rows(predicted[_ENDS])
     directed = np.full(len(ends), not job.undirected) & np.asarray(predicted.get("directed", True))
     ends[~directed] = np.sort(ends[~directed], axis=1)
     sources, targets = ends.T
-    allowed = study.roles.allow(sources, targets) | ~directed & study.roles.allow(targets, sources)
+    allowed = roles.allow(sources, targets) | ~directed & roles.allow(targets, sources)
     if outside := int(np.sum(~allowed)):
         message = f"{job.prediction.label}: left out {counted(outside, 'edge')}"
         audit.note("input", f"{message}, as self-loops or as outside the sources x targets.")
@@ -147,7 +149,8 @@ def _network(
         score=_scores(job, predicted, audit)[allowed],
     )
     edges = edges.sort_values("score", ascending=False, kind="stable")
-    return Network(edges.drop_duplicates([*_ENDS, "directed"], ignore_index=True))
+    edges = edges.drop_duplicates([*_ENDS, "directed"], ignore_index=True)
+    return Network(edges, genes=universe.genes, roles=roles)
 
 
 def _scores(job: EdgeListJob, predicted: pd.DataFrame, audit: Audit) -> Any:

@@ -3,15 +3,17 @@
 This part follows a gene through the stages that every run has. The engine adds its own tests.
 """
 
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from grnflow.core.network import holding
 from grnflow.errors import UserError, counted, some
+from grnflow.inputs.ids import IdMatcher
 from grnflow.outputs.stored import StoredResult, open_result
 
 _ROLES = {
@@ -22,8 +24,6 @@ _ROLES = {
 }
 _SIGNS = {1: "positive", -1: "negative", 0: "non-monotone"}
 _LISTED = 5
-_ID = re.compile(r"(?<!\S)[^\W\d]\S*[^\s.,:;)]")
-"""A word of an engine's sentence that may be an id, to be shown by its symbol; not a number."""
 
 
 def explain_result(folder: Path, names: Sequence[str]) -> list[str]:
@@ -48,21 +48,32 @@ class _Explainer:
         if any(gene not in self.roles for gene in genes):
             return
         yield from self.gene(*genes) if len(genes) == 1 else self.pair(*genes)
-        for sentence in self.stored.recipe.engine.explain(genes, self.tables, self.stored.audit):
-            yield _ID.sub(lambda word: self.symbols.get(word[0], word[0]), sentence)
+        yield from self.by_engine(genes)
+
+    def by_engine(self, genes: Sequence[str]) -> list[str]:
+        """The engine's account, from tables and events that call genes by their symbols."""
+        uses = Counter([*self.symbols.values(), *self.symbols])
+        labels = {gene: name for gene, name in self.symbols.items() if uses[name] == 1}
+
+        def relabelled(values: Any) -> Any:
+            if isinstance(values, pd.Series) and values.isin([*self.symbols, ""]).all():
+                return values.map(labels).fillna(values)
+            if isinstance(values, list):
+                return [
+                    labels.get(item, item) if isinstance(item, str) else item for item in values
+                ]
+            return values
+
+        tables, events = self.tables, self.stored.audit
+        if labels:
+            tables = {stem: table.apply(relabelled) for stem, table in tables.items()}
+            events = [{key: relabelled(fact) for key, fact in event.items()} for event in events]
+        return self.stored.recipe.engine.explain(relabelled(list(genes)), tables, events)
 
     def resolve(self, name: str) -> str:
-        """The id that a name stands for. An id beats a symbol, and exact case beats any other."""
-        name = name.strip()
-        if name in self.roles:
-            return name
-        for fold in (str, str.casefold):
-            found = [
-                gene
-                for gene, symbol in self.symbols.items()
-                if fold(name) in (fold(gene), fold(symbol))
-            ]
-            found = [gene for gene in found if gene in self.roles] or found
+        """The id that a name stands for, among the genes that were kept or else those dropped."""
+        for genes in self.roles, self.symbols:
+            found = IdMatcher(genes, self.symbols).candidates(name.strip())
             if len(found) > 1:
                 raise UserError(f"{name} names several genes: {some(found, 20)}. Give one id.")
             if found:
@@ -106,15 +117,13 @@ class _Explainer:
         ranked = holding(self.tables["ranking"], [first, second])
         for place, pair in ranked.iterrows():
             yield f"In the ranking: {self.ranked(place, pair)}"
-        if not (self.allowed(first, second) or self.allowed(second, first)):
+        rows = self.stored.network.rows([first, second])
+        if not self.stored.network.roles.allow(rows, rows[::-1]).any():
             if not self.stored.recipe.engine.layered:
                 yield "Their roles let neither regulate the other, so the pair was never tested."
         elif ranked.empty:
             listed = counted(len(self.tables["ranking"]), "pair")
             yield f"It is not among the best {listed}, which ranking.tsv lists."
-
-    def allowed(self, source: str, target: str) -> bool:
-        return self.roles[source] in ("source", "both") and self.roles[target] in ("target", "both")
 
     def edge(self, edge: pd.Series) -> str:
         arrow = "->" if edge.directed else "--"

@@ -6,10 +6,10 @@ from grnflow import registry
 from grnflow.contracts.engine import Engine
 from grnflow.contracts.exporter import Exporter
 from grnflow.contracts.measure import Measure
+from grnflow.contracts.plugin import Plugin
 from grnflow.contracts.reader import Reader
 from grnflow.contracts.simulator import Simulator
 from grnflow.errors import UserError
-from grnflow.recipe.plugin import Plugin
 
 CONTRACTS: tuple[type[Plugin], ...] = (Engine, Measure, Simulator, Reader, Exporter)
 

@@ -29,13 +29,12 @@ def run_recipe(
     with writing_session(recipe, audit, scheduler, progress) as (context, draft):
         result = replace(pipeline.analyse(recipe, study, context), folder=folder)
         with audit.timed("outputs"):
-            _write(result, draft)
+            _write(recipe, result, draft)
         records.write_audit(audit.events, draft)
     return result
 
 
-def _write(result: Result, draft: Path) -> None:
-    recipe = result.recipe
+def _write(recipe: Recipe, result: Result, draft: Path) -> None:
     write_tables(result, draft)
     (draft / records.LOCK).write_text(lock_text(recipe, recipe.folder), encoding="utf-8")
     if result.evaluation:

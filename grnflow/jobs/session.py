@@ -8,14 +8,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grnflow.contracts.plugin import Plugin
 from grnflow.core.audit import Audit
-from grnflow.core.checkpoints import Checkpoints
-from grnflow.core.context import Context
-from grnflow.core.tasks import TaskRunner
 from grnflow.outputs.folder import result_folder
+from grnflow.recipe.document import Document
 from grnflow.recipe.lock import locked
-from grnflow.recipe.model import Document
-from grnflow.recipe.plugin import Plugin
+from grnflow.runtime.checkpoints import Checkpoints
+from grnflow.runtime.context import Context
+from grnflow.runtime.tasks import TaskRunner
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -35,7 +35,7 @@ def session(
     runner = TaskRunner(compute.worker_count, compute.memory_bytes, progress=progress)
     with ExitStack() as stack:
         if scheduler or compute.backend == "dask":
-            from grnflow.core.cluster import connect
+            from grnflow.runtime.cluster import connect
 
             runner.cluster = stack.enter_context(connect(scheduler, runner.workers))
         if progress:

@@ -12,11 +12,12 @@ from grnflow.errors import UserError, counted
 from grnflow.outputs.folder import check_destination, result_folder
 from grnflow.outputs.tables import write_matrix, write_table
 from grnflow.recipe import yaml
+from grnflow.recipe.document import Document
 from grnflow.recipe.files import input_paths
 from grnflow.recipe.inputs import Inputs
 from grnflow.recipe.load import apply_override, read, validate
 from grnflow.recipe.lock import check_files, locked
-from grnflow.recipe.model import Document, Recipe
+from grnflow.recipe.model import Recipe
 
 LOCK = "simulation.lock.yaml"
 

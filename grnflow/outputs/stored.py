@@ -1,11 +1,13 @@
 """A result folder, opened again."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from grnflow.core.audit import Event
+from grnflow.core.network import Network
 from grnflow.errors import UserError
 from grnflow.outputs.folder import written_files
 from grnflow.outputs.records import LOCK, read_audit
@@ -22,6 +24,10 @@ class StoredResult:
     tables: dict[str, pd.DataFrame]
     """By stem: `edges`, `nodes`, `regulators`, `ranking`, `genes`, and the engine's own."""
     audit: list[Event]
+
+    @cached_property
+    def network(self) -> Network:
+        return Network.from_tables(self.tables)
 
 
 def open_result(folder: Path) -> StoredResult:

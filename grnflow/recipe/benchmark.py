@@ -16,11 +16,14 @@ from pydantic import (
 
 from grnflow.contracts.engine import Engine
 from grnflow.errors import suggest
+from grnflow.recipe.analysis import FittedSignificance
 from grnflow.recipe.datasets import DataSet, Replicates
+from grnflow.recipe.document import Document
 from grnflow.recipe.faults import Key, dotted, explain
-from grnflow.recipe.inputs import Names, Prepare
-from grnflow.recipe.model import Document, FittedSignificance, Recipe
+from grnflow.recipe.lists import Names
+from grnflow.recipe.model import Recipe
 from grnflow.recipe.plugin import Registered
+from grnflow.recipe.prepare import Prepare
 from grnflow.recipe.settings import Settings, refuse
 from grnflow.recipe.significance import Significance
 
@@ -40,7 +43,7 @@ SCORES = (
 RegisteredEngine = Annotated[Engine, Registered(Engine)]
 
 
-class Entrant(Settings):
+class EngineEntry(Settings):
     """An engine as it enters a benchmark."""
 
     engine: RegisteredEngine
@@ -77,20 +80,22 @@ class Entrant(Settings):
         prepare = dataset.prepare
         if self.prepare:
             prepare = prepare.model_copy(update=self.prepare.chosen())
-        roles = dataset.roles
-        if dataset.draw.targets:
-            roles = roles.model_copy(update={"targets": ["to be drawn"]})
-        sections = {"inputs": dataset.inputs, "prepare": prepare, "evaluate": dataset.evaluate}
-        recipe = Recipe.model_validate(sections | {"roles": roles, "engine": self.engine})
-        return recipe.model_copy(update={"roles": dataset.roles, "significance": self.significance})
+        recipe = Recipe.model_validate(
+            {key: getattr(dataset, key) for key in ("inputs", "roles", "evaluate")}
+            | {"prepare": prepare, "engine": self.engine},
+            context={"targets_drawn": dataset.draw.targets},
+        )
+        return recipe.model_copy(update={"significance": self.significance})
 
 
-def _as_entrant(value: Any) -> Any:
+def _as_entry(value: Any) -> Any:
     """An engine on its own stands for `{engine: ...}`."""
     is_long = isinstance(value, Mapping) and ("name" not in value or "engine" in value)
-    if is_long or isinstance(value, Entrant):
+    if is_long or isinstance(value, EngineEntry):
         return value
-    if isinstance(value, Mapping) and (strays := [k for k in value if k in Entrant.model_fields]):
+    if isinstance(value, Mapping) and (
+        strays := [k for k in value if k in EngineEntry.model_fields]
+    ):
         raise ValueError(f"to set {strays[0]}, write {{engine: {{name: ...}}, {strays[0]}: ...}}.")
     return {"engine": value}
 
@@ -122,8 +127,8 @@ class Benchmark(Document):
     engines: Annotated[
         list[
             Annotated[
-                Entrant,
-                BeforeValidator(_as_entrant, json_schema_input_type=Entrant | RegisteredEngine),
+                EngineEntry,
+                BeforeValidator(_as_entry, json_schema_input_type=EngineEntry | RegisteredEngine),
             ]
         ],
         Field(min_length=1),
@@ -149,19 +154,19 @@ class Benchmark(Document):
     def _fits_together(self) -> Self:
         names = [dataset.name for dataset in self.datasets]
         faults = _repeats("datasets", "name", names)
-        faults += _repeats("engines", "label", [entrant.label for entrant in self.engines])
-        for place, entrant in enumerate(self.engines):
+        faults += _repeats("engines", "label", [entry.label for entry in self.engines])
+        for place, entry in enumerate(self.engines):
             faults += [
                 (("engines", place, "datasets"), f"no data set is '{name}'. {suggest(name, names)}")
-                for name in entrant.datasets or ()
+                for name in entry.datasets or ()
                 if name not in names
             ]
         cells = 0
         for place, dataset in enumerate(self.datasets):
-            entrants = sum(entrant.runs_on(dataset) for entrant in self.engines)
-            cells += entrants * len(dataset.points()) * self.replicates_of(dataset)
+            entries = sum(entry.runs_on(dataset) for entry in self.engines)
+            cells += entries * len(dataset.points()) * self.replicates_of(dataset)
             faults += self._misfits(dataset)
-            if not entrants:
+            if not entries:
                 faults.append((("datasets", place), "no engine runs on this data set. Remove it."))
         if cells > MAX_CELLS:
             faults.append((("replicates",), f"this makes {cells:,} cells; at most {MAX_CELLS:,}."))
@@ -171,10 +176,10 @@ class Benchmark(Document):
 
     def _misfits(self, dataset: DataSet) -> list[tuple[Key, str]]:
         faults: list[tuple[Key, str]] = []
-        for place, entrant in enumerate(self.engines):
+        for place, entry in enumerate(self.engines):
             try:
-                if entrant.runs_on(dataset):
-                    entrant.recipe(dataset.points()[0].dataset)
+                if entry.runs_on(dataset):
+                    entry.recipe(dataset.points()[0].dataset)
             except ValidationError as error:
                 remedy = "Or write {engine: ..., datasets: [...]} to run it on others only."
                 faults += [

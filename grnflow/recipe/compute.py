@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import ByteSize, Field, PositiveInt, ValidatorFunctionWrapHandler, WrapValidator
 
-from grnflow.core.machine import available_cpus, available_memory
 from grnflow.errors import UserError
 from grnflow.recipe.settings import Settings
+from grnflow.runtime.machine import available_cpus, available_memory
 
 _WORKER_BYTES = 500_000_000
 

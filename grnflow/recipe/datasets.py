@@ -10,7 +10,9 @@ from grnflow.errors import suggest
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.recipe.faults import Key, explain
 from grnflow.recipe.files import File
-from grnflow.recipe.inputs import Inputs, Names, Prepare, RoleSettings
+from grnflow.recipe.inputs import Inputs, RoleSettings
+from grnflow.recipe.lists import Names
+from grnflow.recipe.prepare import Prepare
 from grnflow.recipe.settings import Settings, refuse
 
 S = TypeVar("S", bound=Settings)
@@ -133,9 +135,6 @@ class DataSet(Settings):
 
 def _with(settings: S, changes: dict[str, Any]) -> S:
     """Settings with some keys changed, and without the other keys that this makes idle."""
-    given = settings.chosen()
-    try:
-        return type(settings).model_validate(given | changes)
-    except ValidationError as error:
-        idle = {key[0] for key, text in explain(error) if text.startswith("would be ignored")}
-    return type(settings).model_validate({k: given[k] for k in given if k not in idle} | changes)
+    given, model = settings.chosen(), type(settings)
+    idle = model.model_validate(given | changes, context={"allow_ignored": True}).ignored()
+    return model.model_validate({key: given[key] for key in given if key not in idle} | changes)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator, Tag
 
-from grnflow.recipe.inputs import Names
+from grnflow.recipe.lists import Names
 from grnflow.recipe.settings import Settings
 
 

@@ -22,9 +22,9 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
-from grnflow.core.machine import cache_folder
 from grnflow.errors import UserError, suggest
 from grnflow.recipe.settings import Settings
+from grnflow.runtime.machine import cache_folder
 
 DATA_VARIABLE = "GRNFLOW_DATA"
 

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from grnflow.core.text import decode
 from grnflow.errors import UserError
 from grnflow.recipe.compute import Compute
+from grnflow.recipe.document import Document
 from grnflow.recipe.faults import Key, dotted, explain
-from grnflow.recipe.model import Document
 from grnflow.recipe.settings import Settings
 from grnflow.recipe.yaml import Parsed, parse
 

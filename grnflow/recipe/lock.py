@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from grnflow import registry
+from grnflow.contracts.plugin import Plugin
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError
 from grnflow.recipe import yaml
+from grnflow.recipe.document import Document
 from grnflow.recipe.faults import dotted
 from grnflow.recipe.files import File
-from grnflow.recipe.model import Document
-from grnflow.recipe.plugin import Plugin
 
 _LIBRARIES = ("grnflow", "numpy", "scipy", "pandas", "numba")
 _HEADER = "# Written by grnflow. `grnflow verify` on this folder reruns it and compares.\n"

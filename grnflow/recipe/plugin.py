@@ -2,33 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
 from grnflow import registry
+from grnflow.contracts.plugin import Plugin
 from grnflow.errors import UserError, suggest
-from grnflow.recipe.settings import Settings, refuse
-
-
-class Plugin(Settings):
-    """Something registered by name. Its fields are its parameters in a recipe."""
-
-    kind: ClassVar[str]
-    name: ClassVar[str]
-    citation: ClassVar[str] = ""
-
-    @classmethod
-    def headline(cls) -> str:
-        """The first line of the docstring."""
-        return (cls.__doc__ or "").strip().partition("\n")[0]
-
-    @classmethod
-    def traits(cls) -> list[str]:
-        """The yes-or-no class variables that are true, such as `symmetric`."""
-        return sorted(name for name in cls.__class_vars__ if getattr(cls, name, None) is True)
+from grnflow.recipe.settings import refuse
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import json
 
 from grnflow.errors import UserError, suggest
 from grnflow.recipe.benchmark import Benchmark
-from grnflow.recipe.model import Document, Recipe
+from grnflow.recipe.document import Document
+from grnflow.recipe.model import Recipe
 
 MODELS: dict[str, type[Document]] = {"recipe": Recipe, "benchmark": Benchmark}
 

@@ -9,6 +9,7 @@ from pydantic import (
     ModelWrapValidatorHandler,
     SerializerFunctionWrapHandler,
     ValidationError,
+    ValidationInfo,
     model_serializer,
     model_validator,
 )
@@ -74,9 +75,12 @@ class Settings(BaseModel):
         def walk(key: Key, value: Any) -> Iterator[tuple[Key, S]]:
             if isinstance(value, kind):
                 yield key, value
-            if isinstance(value, BaseModel | list):
-                for part, child in enumerate(value) if isinstance(value, list) else value:
-                    yield from walk((*key, part), child)
+            if isinstance(value, list | tuple):
+                value = dict(enumerate(value))
+            for part, child in (
+                dict(value).items() if isinstance(value, BaseModel | Mapping) else ()
+            ):
+                yield from walk((*key, part), child)
 
         return walk((), self)
 
@@ -86,7 +90,9 @@ class Settings(BaseModel):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _gather_faults(cls, value: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+    def _gather_faults(
+        cls, value: Any, validate: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
         value = cls.expand(value)
         if not isinstance(value, Mapping):
             return validate(value)
@@ -99,7 +105,9 @@ class Settings(BaseModel):
             settings = validate(given)
         except ValidationError as error:
             raise refuse(faults + explain(error)) from None
-        if faults := faults + settings.would_ignore(given):
+        if not (info.context or {}).get("allow_ignored"):
+            faults += settings.would_ignore(given)
+        if faults:
             raise refuse(faults)
         return settings
 

@@ -20,3 +20,8 @@ def blocks(length: int, size: int) -> list[slice]:
 def evenly(length: int, most: int) -> Indices:
     """At most `most` indices, spread evenly over `length`."""
     return np.linspace(0, length - 1, min(length, most)).round().astype(np.intp)
+
+
+def pair_keys(first: Indices, second: Indices) -> Indices:
+    """One number for each pair of genes, whichever comes first."""
+    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)

@@ -5,14 +5,15 @@ from scipy import stats
 from sklearn.metrics import average_precision_score
 
 import grnflow
-from grnflow.core.context import Context
-from grnflow.core.study import Expression, Roles
-from grnflow.core.tasks import TaskRunner
+from grnflow.core.expression import Expression
+from grnflow.core.roles import Roles
 from grnflow.engines.direct import Direct
 from grnflow.engines.direct.edges import in_turn
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.errors import UserError
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
+from grnflow.runtime.tasks import TaskRunner
 from grnflow.simulate.syntren import Syntren
 
 

@@ -9,15 +9,16 @@ from statsmodels.stats.multitest import multipletests
 import grnflow
 from grnflow.contracts.measure import Measure
 from grnflow.core.audit import Audit
-from grnflow.core.context import Context
-from grnflow.core.study import Expression, Roles
-from grnflow.core.tasks import TaskRunner
+from grnflow.core.expression import Expression
+from grnflow.core.roles import Roles
 from grnflow.engines.aracne import Aracne
 from grnflow.engines.clr import Clr
-from grnflow.engines.pairs import scan
+from grnflow.engines.common import scan
 from grnflow.engines.pairwise import Pairwise
 from grnflow.errors import UserError
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
+from grnflow.runtime.tasks import TaskRunner
 
 ROLES = {
     "all": Roles(np.arange(30), np.arange(30)),

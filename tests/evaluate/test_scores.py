@@ -1,16 +1,24 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from grnflow.core import ranking
+from grnflow.core.expression import Expression
 from grnflow.core.network import Network, edge_table
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Expression, Roles, Study, Truth
+from grnflow.core.roles import Roles
+from grnflow.core.study import Study, Truth
 from grnflow.errors import UserError
 from grnflow.evaluate import check_truth, evaluate_network
 from grnflow.recipe.evaluate import Evaluate
+
+
+def evaluated(network, study, settings):
+    network = replace(network, genes=study.expression.genes, roles=study.roles)
+    return evaluate_network(network, study.truth, settings)
 
 
 def study_of(genes, edges=None, regulators=None, sources=None, targets=None):
@@ -54,7 +62,7 @@ def test_tied_and_partial_rankings_score_as_in_scikit_learn(seed, rule, listed, 
         genes = study.expression.genes
         network = Network(edge_table(source=genes[a], target=genes[b], directed=True, score=best))
 
-    result = evaluate_network(network, study, Evaluate(rule=rule))["edges"]
+    result = evaluated(network, study, Evaluate(rule=rule))["edges"]
 
     if rule == "dream5":
         sources = [gene for gene in sources if true[gene].any()]
@@ -79,7 +87,7 @@ def test_tied_and_partial_rankings_score_as_in_scikit_learn(seed, rule, listed, 
 
 def test_an_empty_prediction_scores_at_chance():
     study = study_of(10, [(0, 1), (0, 2), (3, 4)], regulators=[0, 3])
-    evaluation = evaluate_network(Network(edge_table()), study, Evaluate(top=[5]))
+    evaluation = evaluated(Network(edge_table()), study, Evaluate(top=[5]))
     for section, density in (evaluation["edges"], 3 / 90), (evaluation["regulators"], 0.2):
         assert section["auroc"] == 0.5
         assert section["average_precision"] == section["chance"]["average_precision"] == density
@@ -94,7 +102,7 @@ def test_an_undirected_edge_is_true_either_way_and_only_arrows_have_a_direction(
     network = network_of(
         ("g0", "g1", True), ("g2", "g0", False), ("g3", "g1", True), ("g2", "g5", True)
     )
-    edges = evaluate_network(network, study, Evaluate())["edges"]
+    edges = evaluated(network, study, Evaluate())["edges"]
     assert (edges["precision"], edges["recall"]) == (2 / 4, 2 / 5)
     assert (edges["undirected"]["precision"], edges["undirected"]["recall"]) == (3 / 4, 3 / 5)
     assert (edges["arrows_judged"], edges["direction_accuracy"]) == (2, 0.5)
@@ -103,7 +111,7 @@ def test_an_undirected_edge_is_true_either_way_and_only_arrows_have_a_direction(
 def test_regulators_are_scored_by_rank_and_by_cutoff():
     study = study_of(8, regulators=[0, 2, 7], sources=[0, 1, 2, 3], targets=[4, 5, 6])
     network = network_of(("g0", "g4", True), ("g0", "g5", True), ("g1", "g4", True))
-    scores = evaluate_network(network, study, Evaluate(top=[3]))["regulators"]
+    scores = evaluated(network, study, Evaluate(top=[3]))["regulators"]
     assert_as_sklearn(scores, [1, 0, 1, 0], [2, 1, 0, 0])
     assert scores["f1"] == f1_score([1, 0, 1, 0], [1, 1, 0, 0])
     assert (scores["known_unscored"], scores["true_in_top_3"]) == (1, 1.5)
@@ -112,12 +120,12 @@ def test_regulators_are_scored_by_rank_and_by_cutoff():
 
 
 def test_without_a_truth_there_is_no_evaluation():
-    assert evaluate_network(Network(edge_table()), study_of(4), Evaluate()) == {}
+    assert evaluated(Network(edge_table()), study_of(4), Evaluate()) == {}
 
 
 def test_a_truth_outside_the_roles_is_refused():
     study = study_of(4, [(2, 0)], [3], sources=[0, 1], targets=[2, 3])
     with pytest.raises(UserError, match="regulator in the first column"):
-        check_truth(study, Evaluate(edges=__file__))
+        check_truth(study.roles, study.truth, Evaluate(edges=__file__))
     with pytest.raises(UserError, match="none of these genes"):
-        check_truth(study, Evaluate(regulators=["g3"]))
+        check_truth(study.roles, study.truth, Evaluate(regulators=["g3"]))

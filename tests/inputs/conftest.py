@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from grnflow.core.audit import Audit
-from grnflow.inputs import from_memory, prepare_study, read_dataset, tidy
+from grnflow.inputs import from_memory, read_dataset
+from grnflow.pipeline import make_study
+from grnflow.prepare.tidy import tidy
 from grnflow.recipe.load import validate
 from grnflow.recipe.model import Recipe
 
@@ -38,9 +40,9 @@ class Inputs:
         """The study of a DataFrame or an AnnData, or of the named files."""
         if isinstance(data, str | list | dict):
             recipe = self.recipe(inputs={"expression": data, **(inputs or {})}, **keys)
-            return prepare_study(read_dataset(recipe, self.audit), recipe, self.audit)
+            return make_study(read_dataset(recipe, self.audit), recipe, self.audit)
         recipe = self.recipe(**keys)
-        return prepare_study(from_memory(data, recipe, self.audit), recipe, self.audit)
+        return make_study(from_memory(data, recipe, self.audit), recipe, self.audit)
 
     def prepared(self, data, inputs=None, **keys):
         expression = self.study(data, inputs, **keys).expression

@@ -5,7 +5,8 @@ import pytest
 
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError
-from grnflow.inputs import IdMatcher, prepare_study, read_edges
+from grnflow.inputs import IdMatcher, read_edges
+from grnflow.pipeline import make_study
 from grnflow.recipe.files import File
 
 FIRST = ["AT1G01010", "AT1G02010", "AT1G03010"]
@@ -165,7 +166,7 @@ def test_a_gold_standard_is_matched_and_counted(inputs, clean):
 def test_simulated_targets_have_their_parents_as_true_regulators(inputs):
     recipe = inputs.recipe(inputs={"simulate": "six-node"}, roles={"targets": ["A21", "A22"]})
     dataset = recipe.inputs.simulate.simulate(np.random.default_rng(0))
-    study = prepare_study(dataset, recipe, Audit())
+    study = make_study(dataset, recipe, Audit())
     assert list(study.expression.genes[study.truth.regulators]) == ["A11"]
     assert len(study.truth.edges) == len(dataset.true_edges)
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse, stats
 
 from grnflow.errors import UserError
-from grnflow.inputs.prepare import matrix
-from grnflow.inputs.prepare.low_counts import upper_tails
+from grnflow.prepare import matrix
+from grnflow.prepare.low_counts import upper_tails
 
 
 def named(values):

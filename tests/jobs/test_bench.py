@@ -129,9 +129,9 @@ def test_samples_and_roles_are_drawn_anew_for_each_replicate(command, tmp_path):
     draw = "    draw: {samples: 20, targets: 6, skip: G0*, sources: 15}\n"
     (tmp_path / "b.yaml").write_text(FILES + draw + "engines: [ggm]")
     source = read("b.yaml")
-    design = make_plan(validate(Benchmark, source), source, Audit()).design
+    grid = make_plan(validate(Benchmark, source), source, Audit()).grid
     gold = table("gold", "data")
-    first, again, second = (design.replicate(0, number) for number in (1, 1, 2))
+    first, again, second = (grid.replicate(0, number) for number in (1, 1, 2))
     assert first.sections == again.sections
     assert first.sections["roles"] != second.sections["roles"]
     assert set(first.dataset.samples) != set(second.dataset.samples)
@@ -211,9 +211,9 @@ def test_intervals_stay_within_a_scores_range(bench):
 def test_a_cell_sent_to_another_worker_scores_the_same(outside_plugin, tmp_path):
     file = tmp_path / "b.yaml"
     file.write_text(CHAIN + "engines: [strongest, pairwise]\nreplicates: 2")
-    design, batches = make_plan(validate(Benchmark, read(file)), read(file), Audit())
+    grid, batches = make_plan(validate(Benchmark, read(file)), read(file), Audit())
     cells = [cell for batch in batches for cell in batch]
-    last = run_cells(cells, design)[-1]
-    (alone,) = run_cells(cells[-1:], pickle.loads(pickle.dumps(design)))
+    last = run_cells(cells, grid)[-1]
+    (alone,) = run_cells(cells[-1:], pickle.loads(pickle.dumps(grid)))
     assert alone.scores | {"seconds": 0} == last.scores | {"seconds": 0}
     assert alone.scores["auroc"] > 0.5

@@ -59,9 +59,9 @@ def test_a_name_that_is_not_one_gene_is_refused(folder, name, message):
 def test_the_command_adds_the_engine_s_sentences_by_symbol(folder, command, monkeypatch):
     monkeypatch.setattr(
         "grnflow.engines.pairwise.Pairwise.explain",
-        lambda self, genes, tables, events: [f"{genes[0]} beat {len(tables['genes'])}, as did y1."],
+        lambda self, genes, tables, events: [f"{genes[0]} beat {tables['edges'].target[0]} by 7."],
     )
     done = command("explain", folder, "SND1")
     assert done.returncode == 0
-    assert "SND1 beat 7, as did PAL1." in done.stdout
+    assert "SND1 beat PAL1 by 7." in done.stdout
     assert command("explain", folder.parent, "SND1").returncode == 2

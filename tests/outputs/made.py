@@ -1,11 +1,17 @@
 """Results made by hand, so that the outputs are tested apart from the engines."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from grnflow.core.audit import Audit
+from grnflow.core.expression import Expression
 from grnflow.core.network import Network, edge_table
-from grnflow.core.study import Expression, Roles, Study, Truth
+from grnflow.core.roles import Roles
+from grnflow.core.study import Study, Truth
 from grnflow.evaluate import evaluate_network
+from grnflow.prepare.controls import contrasts
+from grnflow.recipe.figures import Figures
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
 
@@ -22,10 +28,13 @@ def result_of(edges, genes, samples=12, layers=None, truth=None, sheet=None, **r
     study = Study(expression, Roles(rows, rows), truth or Truth(), {"top": "SND1"}, sheet)
     engine = {"engine": "ggm", "roles": {"targets": genes[:2]}} if layers else {"engine": "clr"}
     recipe = Recipe.model_validate({"name": "made <i>", **engine, **recipe})
+    if isinstance(recipe.figures, Figures):
+        study = replace(study, contrasts=contrasts(recipe.figures, names, sheet.loc[names]))
     network = Network(edges, layers=layers, empty_reason="" if len(edges) else "All were <lost>.")
+    network = replace(network, genes=expression.genes, roles=study.roles)
     audit = Audit()
     audit.warn("genes_dropped", "Dropped <u>one</u> gene.", genes=["flat"], reason="constant")
-    evaluation = evaluate_network(network, study, recipe.evaluate)
+    evaluation = evaluate_network(network, study.truth, recipe.evaluate)
     return Result(recipe, study, network, evaluation, audit.events)
 
 

@@ -6,16 +6,16 @@ from math import ceil
 
 import numpy as np
 
-from grnflow.core.context import Context
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Roles
-from grnflow.engines.cid.paths import Records, pair_keys, start_genes
+from grnflow.core.roles import Roles
+from grnflow.engines.cid.paths import Records, start_genes
 from grnflow.engines.cid.selection import Selection
 from grnflow.engines.cid.ties import sharpened
-from grnflow.engines.family import count_tests, lone_level
+from grnflow.engines.common.family import count_tests, lone_level
 from grnflow.errors import counted
 from grnflow.recipe.significance import Significance
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.runtime.context import Context
+from grnflow.stats.arrays import Floats, Indices, blocks, pair_keys
 from grnflow.stats.corrections import adjust
 from grnflow.stats.dependence import Terms
 

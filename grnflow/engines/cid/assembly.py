@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.network import edge_table
-from grnflow.core.study import Roles
-from grnflow.engines.cid.paths import STEP, Records, pair_keys
-from grnflow.stats.arrays import Indices, Labels, Mask
+from grnflow.core.roles import Roles
+from grnflow.engines.cid.paths import STEP, Records
+from grnflow.stats.arrays import Indices, Labels, Mask, pair_keys
 
 Orient = Literal["roles", "asymmetry", "hubs"]
 HUB_MARGIN = 2

@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.audit import Audit
-from grnflow.core.context import Context
+from grnflow.core.expression import Expression
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Expression, Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.cid.admission import Family, choose_links, sources_in_reach
 from grnflow.engines.cid.paths import STEP, Paths, Records, start_genes
 from grnflow.engines.cid.verdicts import AMBIGUOUS, DIRECT, NOT_SIGNIFICANT, merged, verdicts
 from grnflow.engines.cid.walk import walk
 from grnflow.errors import counted
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Labels, blocks
 from grnflow.stats.cid_nodes import cid_both_ways
 from grnflow.stats.dependence import Terms, cosine_terms

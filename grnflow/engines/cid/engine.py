@@ -10,15 +10,16 @@ from pydantic import PositiveInt
 
 from grnflow.contracts.engine import Cost, Engine
 from grnflow.core.audit import Audit, Event
-from grnflow.core.context import Context
+from grnflow.core.expression import Expression
 from grnflow.core.network import Network
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Expression, Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.cid import calibrated, explanations, limits, published
 from grnflow.engines.cid.assembly import Orient, assemble
 from grnflow.engines.cid.trail import record_paths
 from grnflow.recipe.genes import Genes
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Indices
 
 _METHODS = {
@@ -113,6 +114,8 @@ class Cid(Engine):
             Ranking(rows[ranked.sources], rows[ranked.targets], ranked.scores),
             tables={"paths": table, **paths.tables},
             empty_reason="" if len(edges) else paths.empty_reason,
+            starts=expression.genes[roles.named.get("start", [])].tolist(),
+            support="paths" if edges["layer"].max() > 1 else "",
         )
 
     def check(

@@ -7,11 +7,12 @@ from scipy.special import ndtri
 
 from grnflow.contracts.engine import Cost
 from grnflow.core.audit import Audit
-from grnflow.core.study import Expression, Roles
+from grnflow.core.expression import Expression
+from grnflow.core.roles import Roles
 from grnflow.engines.cid.admission import Family
 from grnflow.engines.cid.paths import start_genes
 from grnflow.engines.cid.published import Rules
-from grnflow.engines.family import check_pairs
+from grnflow.engines.common.family import check_pairs
 from grnflow.errors import UserError, counted, some
 from grnflow.recipe.significance import Significance
 from grnflow.stats.dependence import cosine_terms

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Roles
+from grnflow.core.roles import Roles
 from grnflow.stats.arrays import Indices
 
 Records = NDArray[np.void]
@@ -52,8 +52,3 @@ class Paths:
 def start_genes(roles: Roles) -> Indices:
     """The rows that paths grow from: those of `start`, or every source."""
     return roles.named.get("start", roles.sources)
-
-
-def pair_keys(first: Indices, second: Indices) -> Indices:
-    """One number for each pair of genes, whichever comes first."""
-    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)

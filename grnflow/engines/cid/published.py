@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grnflow.core.context import Context
+from grnflow.core.expression import Expression
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Expression, Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.cid.contest import Shuffling, contest
 from grnflow.engines.cid.paths import STEP, Paths, Records, start_genes
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.cid import robustly_scaled
 from grnflow.stats.cid_permutations import PartialTest, shuffles

@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grnflow.core.context import Context, seeded
-from grnflow.core.study import Roles
+from grnflow.core.roles import Roles
+from grnflow.core.seeds import seeded
 from grnflow.errors import counted
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.dependence import Terms
 

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from grnflow.core.study import Roles
-from grnflow.engines.cid.paths import Records, pair_keys
-from grnflow.stats.arrays import Floats, Labels, Mask
+from grnflow.core.roles import Roles
+from grnflow.engines.cid.paths import Records
+from grnflow.stats.arrays import Floats, Labels, Mask, pair_keys
 
 DIRECT = "direct"
 AMBIGUOUS = "ambiguous"

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grnflow.core.study import Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.cid.paths import Records
 from grnflow.errors import counted
 from grnflow.stats.arrays import Indices

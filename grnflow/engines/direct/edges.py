@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from grnflow.core.context import Context
 from grnflow.core.ranking import Ranking
 from grnflow.engines.direct.profiles import Profiles, beyond
 from grnflow.engines.direct.ranking import Ranked
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks
 from grnflow.stats.correlations import critical_correlation
 from grnflow.stats.tails import correlation_shapes, correlation_tail

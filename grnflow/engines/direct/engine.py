@@ -8,18 +8,19 @@ from pydantic import Field
 
 from grnflow.contracts.engine import Cost, Engine
 from grnflow.core.audit import Audit, Event
-from grnflow.core.context import Context
+from grnflow.core.expression import Expression
 from grnflow.core.network import Network, edge_table
-from grnflow.core.study import Expression, Roles
+from grnflow.core.roles import Roles
+from grnflow.engines.common.family import check_pairs, count_tests, lone_level
 from grnflow.engines.direct.edges import tested_pairs
 from grnflow.engines.direct.explain import pair_tests
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.ranking import Ranked, modelled_genes, rank
 from grnflow.engines.direct.screen import SHORTLIST
 from grnflow.engines.direct.sparse import CHAINS
-from grnflow.engines.family import check_pairs, count_tests, lone_level
 from grnflow.errors import counted
 from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
 from grnflow.stats.corrections import adjust
 from grnflow.stats.correlations import critical_correlation
 

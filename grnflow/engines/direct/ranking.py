@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grnflow.core.context import Context
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.direct.fit import Fit, assess
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.screen import Screen, screen_targets
 from grnflow.engines.direct.sparse import sample_networks
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks, evenly
 from grnflow.stats.sparse_networks import Shortlists
 

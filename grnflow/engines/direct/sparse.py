@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grnflow.core.context import Context
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats
 from grnflow.stats.sparse_networks import Shortlists, edge_odds, edge_probabilities
 

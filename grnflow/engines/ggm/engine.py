@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, cast
 
+import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from grnflow.contracts.engine import Cost, Engine
 from grnflow.contracts.measure import Correlation, Measure
+from grnflow.engines.ggm import vectors
+from grnflow.engines.ggm.calibrated import Calibrated
+from grnflow.engines.ggm.evidence import TripletTest
+from grnflow.engines.ggm.layers import Layer, Step, stack_layers
+from grnflow.engines.ggm.published import Published, tunings
 from grnflow.engines.ggm.sizes import LayerSize
 from grnflow.errors import counted
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.significance import Alpha, Significance
+from grnflow.stats.triplets import Alphas
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from grnflow.core.audit import Audit, Event
-    from grnflow.core.context import Context
+    from grnflow.core.expression import Expression
     from grnflow.core.network import Network
-    from grnflow.core.study import Expression, Roles
+    from grnflow.core.roles import Roles
+    from grnflow.runtime.context import Context
 
 
 def _default_layers(settings: dict[str, object]) -> int:
@@ -109,9 +118,21 @@ class Ggm(Engine):
     def infer(
         self, expression: Expression, roles: Roles, significance: Significance, context: Context
     ) -> Network:
-        from grnflow.engines.ggm.procedures import build
-
-        return build(self, expression, roles, significance, context)
+        values, rows = expression.values, np.union1d(roles.sources, roles.targets)
+        measure = cast(Correlation, self.measure)
+        measured = vectors.transformed(values, rows, measure.unit_vectors, context)
+        triplet_test = TripletTest(Alphas(*self.alphas(significance)), significance, self.triplets)
+        procedure: Callable[[Step], Layer]
+        if self.procedure == "published":
+            procedure = Published(values, measured, triplet_test, self.penalty_scale)
+        else:
+            shapes, damped = (
+                vectors.shapes(measured, context),
+                vectors.damped(values, rows, context),
+            )
+            procedure = Calibrated(measured, shapes, damped, significance, triplet_test)
+        network = stack_layers(procedure, self.sizes, expression.genes, roles, context)
+        return replace(network, tunings=tunings(network.tables))
 
     def check(
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit

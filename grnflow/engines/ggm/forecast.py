@@ -6,7 +6,8 @@ import numpy as np
 
 from grnflow.contracts.engine import Cost
 from grnflow.core.audit import Audit
-from grnflow.core.study import Expression, Roles
+from grnflow.core.expression import Expression
+from grnflow.core.roles import Roles
 from grnflow.engines.ggm.calibrated import RANDOM_SETS, RESAMPLES
 from grnflow.engines.ggm.layers import MOST_GENES_BELOW
 from grnflow.errors import UserError, counted, some

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from grnflow.core.context import Context
 from grnflow.core.network import Network, edge_table
 from grnflow.core.ranking import Ranking
-from grnflow.core.study import Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.ggm.sizes import resolve_size
 from grnflow.errors import counted
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Labels, Mask
 
 R = TypeVar("R")

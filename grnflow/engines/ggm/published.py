@@ -1,10 +1,12 @@
 """A layer as Kumari et al. 2016 build it: rank by the count of kept triplets, size by WSCCA."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from grnflow.core.network import Tuning
 from grnflow.engines.ggm.evidence import Evidence, TripletTest
 from grnflow.engines.ggm.layers import Layer, Step
 from grnflow.engines.ggm.vectors import Vectors
@@ -83,6 +85,18 @@ class Published:
             "chosen": np.arange(len(grid)) == best,
         }
         return kept, pd.DataFrame(curve)
+
+
+def tunings(tables: Mapping[str, pd.DataFrame]) -> list[Tuning]:
+    """The figure of the cross-validation, if there was one."""
+    if "wscca" not in tables:
+        return []
+    caption = (
+        "Cross-validation of each layer's size by weighted sparse canonical correlation "
+        "analysis: the mean and its standard error, with the chosen size marked."
+    )
+    points = tables["wscca"].rename(columns={"correlation": "score", "correlation_se": "error"})
+    return [Tuning("wscca", caption, ("Regulators kept", "Held-out correlation"), points)]
 
 
 def _loss(evidence: Evidence) -> str:

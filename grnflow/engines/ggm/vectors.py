@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from grnflow.core.context import Context
+from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, blocks, evenly
 from grnflow.stats.damping import damp, tempered
 from grnflow.stats.tails import Shapes, correlation_shapes

@@ -12,7 +12,7 @@ from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, import_extra, suggest
 from grnflow.inputs.ids import count_known, display_names
-from grnflow.recipe.inputs import MatrixFile
+from grnflow.recipe.layout import MatrixLayout
 
 _ID_COLUMNS = ("gene_ids", "gene_id", "ensembl_id")
 
@@ -27,7 +27,7 @@ class H5ad(Reader):
     def recognises(cls, path: Path) -> bool:
         return path.suffix.lower() == ".h5ad"
 
-    def read(self, file: MatrixFile, wanted: Collection[str], audit: Audit) -> Dataset:
+    def read(self, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Dataset:
         read, h5py = import_extra("anndata.io", "h5ad").read_elem, import_extra("h5py", "h5ad")
         try:
             with h5py.File(file.local, "r") as store:

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise, zip_longest
 
+from grnflow.core.numbers import MISSING, is_number
 from grnflow.errors import UserError
 from grnflow.inputs.readers.headings import annotations
-from grnflow.inputs.tables.cells import ID_HEADING, MISSING, SAMPLE_HEADING, is_number, label
+from grnflow.inputs.tables.cells import ID_HEADING, SAMPLE_HEADING, label
 from grnflow.inputs.tables.grid import Grid
-from grnflow.recipe.inputs import MatrixFile
+from grnflow.recipe.layout import MatrixLayout
 
 _CORNER = re.compile(
     r"X|V1|\.\.\.1|Unnamed: 0|index|Y?ORF|\D*(?<![a-z])(gene|id|ref)s?(?![a-z])\D*", re.IGNORECASE
@@ -32,7 +33,7 @@ class Layout:
     """A few of the rows, padded to the width of the header."""
 
 
-def find_layout(grid: Grid, file: MatrixFile) -> Layout:
+def find_layout(grid: Grid, file: MatrixLayout) -> Layout:
     """Follow the recipe's `header`, `ids` and `columns`, and work out those that it leaves open."""
     sample = grid.sample(len(grid.rows) // 2)
     if not (numeric := _numeric_columns(sample)) and len(grid.rows) > 1:
@@ -112,7 +113,7 @@ def _numbers_its_columns(cells: list[str], names: list[str], sample: list[list[s
     return whole and (fractions or names == sorted(names, key=int))
 
 
-def _row_at(grid: Grid, file: MatrixFile) -> int | None:
+def _row_at(grid: Grid, file: MatrixLayout) -> int | None:
     if file.header and file.header not in grid.lines:
         raise UserError(f"{grid.name}: header is {file.header}, but that line holds no row.")
     return grid.lines.index(file.header) if file.header else None

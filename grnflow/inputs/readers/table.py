@@ -8,15 +8,15 @@ import numpy as np
 from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
+from grnflow.core.numbers import is_number
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.ids import count_known, display_names
 from grnflow.inputs.readers import conventions
 from grnflow.inputs.readers.layout import Layout, find_layout
 from grnflow.inputs.readers.orientation import gene_likeness, genes_are_rows
 from grnflow.inputs.readers.values import find_decimal, read_values
-from grnflow.inputs.tables.cells import is_number
 from grnflow.inputs.tables.grid import SEPARATORS, Grid, read_grid, split
-from grnflow.recipe.inputs import MatrixFile
+from grnflow.recipe.layout import MatrixLayout
 from grnflow.stats.arrays import Labels
 
 
@@ -33,7 +33,7 @@ class Table(Reader):
         "decimal",
     )
 
-    def read(self, file: MatrixFile, wanted: Collection[str], audit: Audit) -> Dataset:
+    def read(self, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Dataset:
         grid = read_grid(file)
         layout = _checked_layout(grid, file)
         decimal = file.decimal or find_decimal(grid, layout)
@@ -80,7 +80,7 @@ def _commented_rows(grid: Grid, layout: Layout) -> list[str]:
     return [row[0] for row in rows if len(row) > last > 1 and is_number(row[last])]
 
 
-def _checked_layout(grid: Grid, file: MatrixFile) -> Layout:
+def _checked_layout(grid: Grid, file: MatrixLayout) -> Layout:
     conventions.refuse_empty_series(grid)
     layout = conventions.as_declared(grid, find_layout(grid, file))
     conventions.refuse_test_results(grid, layout)
@@ -111,7 +111,7 @@ def _set_aside(grid: Grid, layout: Layout) -> list[str]:
 
 
 def _orientation(
-    file: MatrixFile,
+    file: MatrixLayout,
     grid: Grid,
     layout: Layout,
     rows: list[str],

@@ -15,7 +15,7 @@ from grnflow.errors import UserError, counted, import_extra
 from grnflow.inputs.ids import display_names
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.recipe.files import File
-from grnflow.recipe.inputs import MatrixFile
+from grnflow.recipe.layout import MatrixLayout
 
 Parts = tuple[Any, pd.DataFrame, list[str]]
 """The sparse counts, the features (id, symbol, type), and the barcodes."""
@@ -30,7 +30,7 @@ class Tenx(Reader):
     def recognises(cls, path: Path) -> bool:
         return path.is_dir() or path.suffix.lower() == ".h5"
 
-    def read(self, file: MatrixFile, wanted: Collection[str], audit: Audit) -> Dataset:
+    def read(self, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Dataset:
         try:
             counts, features, barcodes = (_folder if file.local.is_dir() else _hdf5)(file.local)
         except UserError:

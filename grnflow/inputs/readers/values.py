@@ -5,9 +5,10 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
+from grnflow.core.numbers import MISSING, Decimal, decimal_mark, number
 from grnflow.errors import UserError
 from grnflow.inputs.readers.layout import Layout
-from grnflow.inputs.tables.cells import MISSING, Decimal, decimal_mark, label, number
+from grnflow.inputs.tables.cells import label
 from grnflow.inputs.tables.grid import Grid
 from grnflow.stats.arrays import Floats
 

@@ -11,8 +11,9 @@ from typing import Any
 
 import pandas as pd
 
+from grnflow.core.numbers import MISSING, is_number
 from grnflow.errors import UserError, suggest
-from grnflow.inputs.tables.cells import MISSING, is_number, label
+from grnflow.inputs.tables.cells import label
 from grnflow.inputs.tables.text import read_text
 from grnflow.recipe.files import File
 

@@ -34,8 +34,8 @@ def run_benchmark(
     check_files(benchmark, audit)
     plan = make_plan(benchmark, source, audit)
     with writing_session(benchmark, audit, scheduler, progress) as (context, draft):
-        batches = context.map("Benchmarking", run_cells, plan.batches, plan.design, holds_gil=True)
-        results = Results(plan.design, [outcome for batch in batches for outcome in batch])
+        batches = context.map("Benchmarking", run_cells, plan.batches, plan.grid, holds_gil=True)
+        results = Results(plan.grid, [outcome for batch in batches for outcome in batch])
         for stem, table in results.tables().items():
             write_table(table, draft / f"{stem}.tsv")
         if benchmark.figures:

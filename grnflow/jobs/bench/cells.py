@@ -11,15 +11,15 @@ from numba.core.event import install_recorder
 
 from grnflow import pipeline
 from grnflow.core.audit import Audit
-from grnflow.core.context import Context
 from grnflow.core.study import Study
-from grnflow.core.tasks import TaskRunner
 from grnflow.errors import GrnflowError, UserError, some
-from grnflow.jobs.bench.design import Cell, Design, Replicate
+from grnflow.jobs.bench.grid import Cell, Grid, Replicate
 from grnflow.jobs.bench.scoring import curves_on_grids, flat_scores
 from grnflow.recipe.benchmark import CidValue
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
+from grnflow.runtime.context import Context
+from grnflow.runtime.tasks import TaskRunner
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.cid import cid, pcid
 
@@ -41,13 +41,13 @@ class Outcome:
     error: str = ""
 
 
-def run_cells(cells: Sequence[Cell], design: Design) -> list[Outcome]:
+def run_cells(cells: Sequence[Cell], grid: Grid) -> list[Outcome]:
     """A cell that fails stops no other."""
-    replicate_of = lru_cache(maxsize=1)(design.replicate)
+    replicate_of = lru_cache(maxsize=1)(grid.replicate)
     outcomes = []
     for cell in cells:
         try:
-            outcomes.append(_run(cell, design, replicate_of(cell.point, cell.replicate)))
+            outcomes.append(_run(cell, grid, replicate_of(cell.point, cell.replicate)))
         except Exception as error:
             outcomes.append(Outcome(cell, error=_describe(error)))
     return outcomes
@@ -64,8 +64,8 @@ def rows_of(value: CidValue, study: Study) -> Indices:
     return rows
 
 
-def _run(cell: Cell, design: Design, replicate: Replicate) -> Outcome:
-    recipe, benchmark = design.recipe(cell, replicate), design.benchmark
+def _run(cell: Cell, grid: Grid, replicate: Replicate) -> Outcome:
+    recipe, benchmark = grid.recipe(cell, replicate), grid.benchmark
     study = pipeline.prepare(recipe, replicate.dataset, Audit())
     result, seconds = _analyse_warm(recipe, study)
     edges, true_edges = [], []
@@ -73,7 +73,7 @@ def _run(cell: Cell, design: Design, replicate: Replicate) -> Outcome:
         edges = list(zip(*(result.edges[n] for n in ("source", "target", "directed")), strict=True))
         if study.truth.edges is not None:
             true_edges = list(map(tuple, study.expression.genes[study.truth.edges]))
-    is_first = cell.entrant == design.entrants(cell.point)[0]
+    is_first = cell.entry == grid.entries(cell.point)[0]
     return Outcome(
         cell,
         scores={"seconds": seconds, **flat_scores(result)},

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from grnflow.core.dataset import Dataset
 from grnflow.core.study import Study
-from grnflow.errors import UserError
+from grnflow.errors import UserError, at_key
 from grnflow.recipe.datasets import DataSet
 from grnflow.recipe.inputs import RoleSettings
 from grnflow.stats.arrays import Indices
@@ -60,5 +60,6 @@ def _some(pool: Indices, count: int, key: str, rng: Generator) -> Indices:
 
 def _first(pool: Indices, count: int, key: str) -> Indices:
     if count > len(pool):
-        raise UserError(f"draw.{key}: there are {len(pool):,} to draw from, not {count:,}.")
+        with at_key(f"draw.{key}"):
+            raise UserError(f"draw.{key}: there are {len(pool):,} to draw from, not {count:,}.")
     return pool[:count]

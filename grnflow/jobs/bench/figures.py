@@ -31,8 +31,8 @@ def write_figures(results: Results, folder: Path) -> None:
 
 
 def _figures(results: Results) -> Iterator[tuple[str, Figure]]:
-    points = results.design.points
-    for dataset in results.design.benchmark.datasets:
+    points = results.grid.points
+    for dataset in results.grid.benchmark.datasets:
         places = [n for n, point in enumerate(points) if point.dataset.name == dataset.name]
         if results.shown(places):
             yield f"scores {dataset.name}", _draw_scores(results, places)
@@ -43,12 +43,12 @@ def _figures(results: Results) -> Iterator[tuple[str, Figure]]:
 
 def _mean_sections(results: Results, point: int, subject: str) -> Iterator[tuple[str, Any]]:
     """Each engine's means, in the shape of one section of an evaluation."""
-    for entrant in results.design.entrants(point):
-        curves = mean_curves(results.groups[point, entrant])
+    for entry in results.grid.entries(point):
+        curves = mean_curves(results.groups[point, entry])
         if (subject, "roc") not in curves:
             continue
         auroc, precision, chance = (
-            results.summary(point, entrant, SUBJECTS[subject] + name).get("mean", np.nan)
+            results.summary(point, entry, SUBJECTS[subject] + name).get("mean", np.nan)
             for name in ("auroc", "average_precision", "chance_average_precision")
         )
         fpr, tpr = curves[subject, "roc"]
@@ -61,27 +61,27 @@ def _mean_sections(results: Results, point: int, subject: str) -> Iterator[tuple
             "precision_recall": {"recall": recall, "precision": precisions},
             "by_cutoff": {"cutoff": cutoffs, "f1": f1},
         }
-        yield results.label(entrant), section
+        yield results.label(entry), section
 
 
 @styled()
 def _draw_scores(results: Results, places: list[int]) -> Figure:
     """A panel for each score: the engines' means and 95% intervals along the sweep."""
-    scores, entrants = results.shown(places), results.design.entrants(places[0])
-    swept = [results.design.points[place].values for place in places]
+    scores, entries = results.shown(places), results.grid.entries(places[0])
+    swept = [results.grid.points[place].values for place in places]
     ticks = [", ".join(values.values()) for values in swept]
     width = min(600, max(128, len(places) * (float(text_widths(ticks, 8).max()) + 6)))
-    rows, base = -(-len(scores) // _COLUMNS), _LINE * len(entrants) + 8
+    rows, base = -(-len(scores) // _COLUMNS), _LINE * len(entries) + 8
     pitch_x, pitch_y = width + _MARGIN, _HEIGHT + _MARGIN + 6
     figure = blank(_COLUMNS * pitch_x + 8, base + rows * pitch_y)
-    offsets = (np.arange(len(entrants)) - (len(entrants) - 1) / 2) * 0.5 / len(entrants)
+    offsets = (np.arange(len(entries)) - (len(entries) - 1) / 2) * 0.5 / len(entries)
     for number, score in enumerate(scores):
         row, column = divmod(number, _COLUMNS)
         left, bottom = 40 + column * pitch_x, base + 30 + (rows - 1 - row) * pitch_y
         axes = panel(figure, left, bottom, width, _HEIGHT, (", ".join(swept[0]), ""))
         looks = cycle(product(("o-", "s--", "^:"), SERIES))
-        for entrant, offset, (line, colour) in zip(entrants, offsets, looks, strict=False):
-            summaries = [results.summary(place, entrant, score) for place in places]
+        for entry, offset, (line, colour) in zip(entries, offsets, looks, strict=False):
+            summaries = [results.summary(place, entry, score) for place in places]
             mean, low, high = pd.DataFrame(
                 summaries, columns=["mean", "ci_low", "ci_high"]
             ).T.values
@@ -91,6 +91,6 @@ def _draw_scores(results: Results, places: list[int]) -> Figure:
             axes.vlines(x, low, high, color=colour, linewidth=0.8)
         axes.set_xticks(range(len(places)), ticks)
         axes.set(title=score.replace("_", " "), xlim=(-0.5, len(places) - 0.5), ylim=(0, None))
-    labels = [results.label(entrant) for entrant in entrants]
+    labels = [results.label(entry) for entry in entries]
     figure.legend(list(figure.axes[0].lines), labels, loc="lower left", labelspacing=0.35)
     return figure

@@ -9,11 +9,9 @@ from grnflow.core.audit import Audit, Event
 from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError
 from grnflow.evaluate import check_truth
-from grnflow.inputs import prepare_study
 from grnflow.jobs.bench.cells import rows_of
-from grnflow.jobs.bench.design import Cell, Design
+from grnflow.jobs.bench.grid import Cell, Grid
 from grnflow.recipe.benchmark import Benchmark
-from grnflow.recipe.faults import Key
 from grnflow.recipe.yaml import Parsed
 
 _TASK_SECONDS = 0.5
@@ -21,7 +19,7 @@ _CELL_OVERHEAD_SECONDS = 0.02
 
 
 class Plan(NamedTuple):
-    design: Design
+    grid: Grid
     batches: list[list[Cell]]
 
 
@@ -31,48 +29,48 @@ def make_plan(benchmark: Benchmark, source: Parsed, audit: Audit) -> Plan:
     matrices: dict[str, Dataset] = {}
     for dataset in benchmark.datasets:
         if dataset.inputs.expression:
-            entrant = next(entrant for entrant in benchmark.engines if entrant.runs_on(dataset))
+            entry = next(entry for entry in benchmark.engines if entry.runs_on(dataset))
             with checker.trying(dataset.name):
-                recipe = entrant.recipe(dataset.points()[0].dataset)
+                recipe = entry.recipe(dataset.points()[0].dataset)
                 matrices[dataset.name] = pipeline.acquire(recipe, checker.log(dataset.name))
     points = [point for dataset in benchmark.datasets for point in dataset.points()]
-    design = Design(benchmark, points, matrices)
+    grid = Grid(benchmark, points, matrices)
     seconds: dict[tuple[int, int], float] = {}
     for place, point in enumerate(points):
         if point.dataset.inputs.simulate or point.dataset.name in matrices:
             # Any other error belongs to a plugin, and will show in the cells that it fails.
             with suppress(Exception), checker.trying(point.dataset.name):
-                seconds |= _rehearse(design, place, checker)
+                seconds |= _rehearse(grid, place, checker)
     if checker.faults:
         raise UserError("\n".join(checker.faults))
-    return Plan(design, list(_batches(design, seconds)))
+    return Plan(grid, list(_batches(grid, seconds)))
 
 
-def _rehearse(design: Design, point: int, checker: "_Checker") -> dict[tuple[int, int], float]:
+def _rehearse(grid: Grid, point: int, checker: "_Checker") -> dict[tuple[int, int], float]:
     """Prepare a point for each of its engines, and give the seconds that each expects to take."""
-    replicate, seconds = design.replicate(point, 1), {}
-    for entrant in design.entrants(point):
-        recipe = design.recipe(Cell(point, 1, entrant), replicate)
-        subject = design.points[point].dataset.name
-        if any(other.prepare for other in design.benchmark.engines):
-            subject += f" for {design.benchmark.engines[entrant].label}"
-        study = prepare_study(replicate.dataset, recipe, checker.log(subject))
-        check_truth(study, recipe.evaluate)
-        for value in design.benchmark.cid:
+    replicate, seconds = grid.replicate(point, 1), {}
+    for entry in grid.entries(point):
+        recipe = grid.recipe(Cell(point, 1, entry), replicate)
+        subject = grid.points[point].dataset.name
+        if any(other.prepare for other in grid.benchmark.engines):
+            subject += f" for {grid.benchmark.engines[entry].label}"
+        study = pipeline.make_study(replicate.dataset, recipe, checker.log(subject))
+        check_truth(study.roles, study.truth, recipe.evaluate)
+        for value in grid.benchmark.cid:
             rows_of(value, study)
         if cost := recipe.engine.cost(study.expression, study.roles, recipe.significance):
-            seconds[point, entrant] = cost.seconds
+            seconds[point, entry] = cost.seconds
     return seconds
 
 
-def _batches(design: Design, seconds: dict[tuple[int, int], float]) -> Iterator[list[Cell]]:
+def _batches(grid: Grid, seconds: dict[tuple[int, int], float]) -> Iterator[list[Cell]]:
     """Runs of cells that are worth a task. A cell of unknown cost is a task of its own."""
     batch, load = [], 0.0
-    for place, point in enumerate(design.points):
-        for replicate in range(1, design.benchmark.replicates_of(point.dataset) + 1):
-            for entrant in design.entrants(place):
-                batch.append(Cell(place, replicate, entrant))
-                load += seconds.get((place, entrant), _TASK_SECONDS) + _CELL_OVERHEAD_SECONDS
+    for place, point in enumerate(grid.points):
+        for replicate in range(1, grid.benchmark.replicates_of(point.dataset) + 1):
+            for entry in grid.entries(place):
+                batch.append(Cell(place, replicate, entry))
+                load += seconds.get((place, entry), _TASK_SECONDS) + _CELL_OVERHEAD_SECONDS
                 if load >= _TASK_SECONDS:
                     yield batch
                     batch, load = [], 0.0
@@ -97,10 +95,9 @@ class _Checker:
         try:
             yield
         except UserError as error:
+            place = self._source.place(("datasets", self._names.index(name), *error.key.split(".")))
             for line in str(error).splitlines():
-                named = line.partition(":")[0].split(".")  # most messages begin with their key
-                key: Key = ("datasets", self._names.index(name), *named)
-                self.faults[f"{self._source.place(key)} {name}: {line}"] = None
+                self.faults[f"{place} {name}: {line}"] = None
 
     def _pass_on(self, subject: str, event: Event) -> None:
         message = f"{subject}: {event.get('message')}"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from grnflow.errors import counted
 from grnflow.jobs.bench.cells import Outcome
-from grnflow.jobs.bench.design import Design
+from grnflow.jobs.bench.grid import Grid
 from grnflow.jobs.bench.summaries import (
     Row,
     count_edges,
@@ -26,34 +26,34 @@ _STATISTICS = ["n", "mean", "ci_low", "ci_high", "median", "q1", "q3"]
 
 @dataclass(frozen=True)
 class Results:
-    design: Design
+    grid: Grid
     outcomes: list[Outcome]
 
     @cached_property
     def groups(self) -> dict[tuple[int, int], list[Outcome]]:
-        """The replicates that finished, by point and entrant."""
+        """The replicates that finished, by point and entry."""
         groups: dict[tuple[int, int], list[Outcome]] = defaultdict(list)
         for outcome in self.outcomes:
-            groups[outcome.cell.point, outcome.cell.entrant] += [] if outcome.error else [outcome]
+            groups[outcome.cell.point, outcome.cell.entry] += [] if outcome.error else [outcome]
         return dict(groups)
 
-    def label(self, entrant: int) -> str:
-        return self.design.benchmark.engines[entrant].label
+    def label(self, entry: int) -> str:
+        return self.grid.benchmark.engines[entry].label
 
-    def summary(self, point: int, entrant: int, score: str) -> Row:
-        return describe_score(self.groups[point, entrant], score)
+    def summary(self, point: int, entry: int, score: str) -> Row:
+        return describe_score(self.groups[point, entry], score)
 
     def shown(self, points: Iterable[int]) -> list[str]:
         """The scores to print and plot, of those that some cell of these points has."""
-        groups = (self.groups[point, n] for point in points for n in self.design.entrants(point))
+        groups = (self.groups[point, n] for point in points for n in self.grid.entries(point))
         present = {name for group in groups for outcome in group for name in outcome.scores}
         default = [prefix + name for prefix in ("", "regulators_") for name in _HEADLINES]
-        wanted = self.design.benchmark.show or [*default, "seconds"]
+        wanted = self.grid.benchmark.show or [*default, "seconds"]
         return [name for name in wanted if name in present]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The result folder's tables, by stem."""
-        benchmark = self.design.benchmark
+        benchmark = self.grid.benchmark
         tables = {
             "scores": self._scores(),
             "summary": self._by_group(self._summary_rows, ["score", *_STATISTICS]),
@@ -70,13 +70,13 @@ class Results:
     def overview(self) -> list[str]:
         """For each point, a table of the engines' means, with their 95% intervals."""
         lines = []
-        for place, point in enumerate(self.design.points):
-            planned, shown = self.design.benchmark.replicates_of(point.dataset), self.shown([place])
+        for place, point in enumerate(self.grid.points):
+            planned, shown = self.grid.benchmark.replicates_of(point.dataset), self.shown([place])
             rows = {}
-            for entrant in self.design.entrants(place):
-                failed = planned - len(self.groups[place, entrant])
-                row = {name: _brief(self.summary(place, entrant, name)) for name in shown}
-                rows[self.label(entrant)] = row | {"": f"{failed} FAILED" if failed else ""}
+            for entry in self.grid.entries(place):
+                failed = planned - len(self.groups[place, entry])
+                row = {name: _brief(self.summary(place, entry, name)) for name in shown}
+                rows[self.label(entry)] = row | {"": f"{failed} FAILED" if failed else ""}
             table = pd.DataFrame.from_dict(rows, orient="index").to_string()
             lines += [f"{point.label}, {counted(planned, 'replicate')}", table, ""]
         return lines
@@ -84,7 +84,7 @@ class Results:
     def failures(self) -> list[str]:
         """A line for each distinct failure."""
         failures = Counter(
-            (self.design.points[o.cell.point].label, self.label(o.cell.entrant), o.error)
+            (self.grid.points[o.cell.point].label, self.label(o.cell.entry), o.error)
             for o in self.outcomes
             if o.error
         )
@@ -99,19 +99,19 @@ class Results:
 
     @cached_property
     def _key_columns(self) -> list[str]:
-        swept = dict.fromkeys(key for point in self.design.points for key in point.values)
+        swept = dict.fromkeys(key for point in self.grid.points for key in point.values)
         return ["dataset", *swept, "engine"]
 
-    def _keys(self, point: int, entrant: int) -> Row:
-        dataset, values = self.design.points[point]
-        return {**values, "dataset": dataset.name, "engine": self.label(entrant)}
+    def _keys(self, point: int, entry: int) -> Row:
+        dataset, values = self.grid.points[point]
+        return {**values, "dataset": dataset.name, "engine": self.label(entry)}
 
     def _scores(self) -> pd.DataFrame:
         rows = [
-            self._keys(outcome.cell.point, outcome.cell.entrant)
+            self._keys(outcome.cell.point, outcome.cell.entry)
             | {
                 "replicate": outcome.cell.replicate,
-                "seed": self.design.seed(outcome.cell.replicate),
+                "seed": self.grid.seed(outcome.cell.replicate),
                 "status": "failed" if outcome.error else "ok",
                 "error": outcome.error,
             }

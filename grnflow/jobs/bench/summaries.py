@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.weightstats import DescrStatsW
 
 from grnflow.jobs.bench.cells import Outcome
 from grnflow.jobs.bench.scoring import GRIDS
@@ -13,7 +14,6 @@ from grnflow.stats.arrays import Floats
 
 Row = dict[str, Any]
 
-_UPPER = 0.975
 _SHARES = ("auroc", "precision", "recall", "f1", "accuracy")
 """How the names of scores from 0 to 1 end."""
 
@@ -25,14 +25,11 @@ def describe(values: Iterable[float | None]) -> Row:
         return {"n": 0}
     n, mean = len(given), float(np.mean(given))
     if isinstance(given[0], bool):
-        z2 = ndtri(_UPPER) ** 2
-        centre = (n * mean + z2 / 2) / (n + z2)
-        reach = np.sqrt(z2 * (n * mean * (1 - mean) + z2 / 4)) / (n + z2)
+        low, high = proportion_confint(np.sum(given), n, method="wilson")
     else:
-        centre = mean
-        reach = stdtrit(n - 1, _UPPER) * np.std(given, ddof=1) / np.sqrt(n) if n > 1 else np.nan
+        low, high = DescrStatsW(given).tconfint_mean() if n > 1 else (np.nan, np.nan)
     q1, median, q3 = np.quantile(np.array(given, dtype=float), [0.25, 0.5, 0.75])
-    interval = {"ci_low": centre - reach, "ci_high": centre + reach}
+    interval = {"ci_low": low, "ci_high": high}
     return {"n": n, "mean": mean, **interval, "median": median, "q1": q1, "q3": q3}
 
 

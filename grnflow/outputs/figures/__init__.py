@@ -6,18 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from grnflow.outputs.canvas import Drawing, styled
-from grnflow.outputs.controls import contrasts
+from grnflow.outputs.diagram import Diagram, diagram_of, shorten
 from grnflow.outputs.figures.curves import draw_curves
 from grnflow.outputs.figures.degrees import draw_degrees
 from grnflow.outputs.figures.heatmap import draw_heatmap
 from grnflow.outputs.figures.network import draw_network, draw_no_network
-from grnflow.outputs.figures.wscca import draw_wscca
+from grnflow.outputs.figures.power_law import fit_power_law
+from grnflow.outputs.figures.tuning import draw_tuning
 from grnflow.outputs.once import once_per_result
-from grnflow.outputs.scene import Scene, scene_of, shorten
-from grnflow.recipe.figures import Figures
 from grnflow.result import Result
 from grnflow.stats.arrays import evenly
-from grnflow.stats.power_law import fit_power_law
 from grnflow.stats.transforms import unit_rows
 
 HEATMAP_GENES = 80
@@ -27,9 +25,11 @@ HEATMAP_SAMPLES = 300
 @styled()
 def write_figures(result: Result, folder: Path) -> None:
     """Write `figures/` in a result folder."""
-    scene = scene_of(result)
+    diagram = diagram_of(result)
     network = (
-        draw_network(scene) if len(scene.edges) else draw_no_network(result.network.empty_reason)
+        draw_network(diagram)
+        if len(diagram.edges)
+        else draw_no_network(result.network.empty_reason)
     )
     for drawing in Drawing("network", network), *charts(result):
         drawing.save(folder / "figures")
@@ -39,17 +39,12 @@ def write_figures(result: Result, folder: Path) -> None:
 @styled()
 def charts(result: Result) -> list[Drawing]:
     """Every figure but the network, which the report draws for itself."""
-    scene, drawings = scene_of(result), list(_curves(result))
-    if len(scene.edges):
-        drawings.append(_degrees(scene))
-    if len(table := result.tables.get("wscca", ())):
-        caption = (
-            "Cross-validation of each layer's size by weighted sparse canonical correlation "
-            "analysis: the mean and its standard error, with the chosen size marked."
-        )
-        drawings.append(Drawing("wscca", draw_wscca(table), caption))
-    if len(scene.edges):
-        drawings.append(_heatmap(result, scene))
+    diagram, drawings = diagram_of(result), list(_curves(result))
+    if len(diagram.edges):
+        drawings.append(_degrees(diagram))
+    drawings += [Drawing(t.name, draw_tuning(t), t.caption) for t in result.network.tunings]
+    if len(diagram.edges):
+        drawings.append(_heatmap(result, diagram))
     return drawings
 
 
@@ -62,12 +57,11 @@ def _curves(result: Result) -> Iterator[Drawing]:
             yield Drawing(f"evaluation_{subject}", figure, caption)
 
 
-def _heatmap(result: Result, scene: Scene) -> Drawing:
-    expression, settings = result.study.expression, result.recipe.figures
-    nodes = scene.nodes.nlargest(HEATMAP_GENES, "degree")
+def _heatmap(result: Result, diagram: Diagram) -> Drawing:
+    expression = result.study.expression
+    nodes = diagram.nodes.nlargest(HEATMAP_GENES, "degree")
     values, samples = expression.values[expression.rows(nodes["gene"])], expression.samples
-    if isinstance(settings, Figures):
-        pairs = contrasts(settings, result.study)
+    if pairs := result.study.contrasts:
         samples = np.concatenate([samples[treated] for treated, _ in pairs])
         values = np.hstack([values[:, t] - values[:, c].mean(axis=1)[:, None] for t, c in pairs])
         unit, scaled = "Log fold change", "less the mean of each sample's controls"
@@ -88,8 +82,8 @@ def _heatmap(result: Result, scene: Scene) -> Drawing:
     return Drawing("heatmap", figure, caption)
 
 
-def _degrees(scene: Scene) -> Drawing:
-    degrees = scene.degrees.to_numpy()
+def _degrees(diagram: Diagram) -> Drawing:
+    degrees = diagram.degrees.to_numpy()
     fit = fit_power_law(degrees)
     caption = "The number of edges of each gene, in the whole network. " + (
         "The line is the likeliest power law for the tail; it is no test that one holds."

@@ -3,9 +3,9 @@
 from matplotlib.figure import Figure
 
 from grnflow.outputs.canvas import blank, log_ticks, panel
+from grnflow.outputs.figures.power_law import PowerLaw, at_least
 from grnflow.outputs.palette import BLUE, VERMILION
 from grnflow.stats.arrays import Indices
-from grnflow.stats.power_law import PowerLaw, at_least
 
 
 def draw_degrees(degrees: Indices, fit: PowerLaw | None) -> Figure:

@@ -12,10 +12,17 @@ from matplotlib.patches import Polygon, Rectangle
 from matplotlib.path import Path
 
 from grnflow.outputs.canvas import sheet, text_widths
+from grnflow.outputs.diagram import LABEL_SIZE, Diagram
+from grnflow.outputs.diagram.layers import Band
+from grnflow.outputs.diagram.marks import (
+    NODE_HEIGHT,
+    EdgeMark,
+    NodeMark,
+    edge_marks,
+    key,
+    node_marks,
+)
 from grnflow.outputs.palette import BAND, INK, MUTED, SIGNS
-from grnflow.outputs.scene import LABEL_SIZE, Scene
-from grnflow.outputs.scene.layers import Band
-from grnflow.outputs.scene.marks import NODE_HEIGHT, EdgeMark, NodeMark, edge_marks, key, node_marks
 from grnflow.stats.arrays import Floats
 
 _MARGIN, _LEAST_WIDTH, _KEY_LINE, _GUTTER = 14, 400, 18, 44
@@ -23,22 +30,22 @@ _ARROW = np.array([0, -5.5 + 2.2j, -5.5 - 2.2j])
 _BAR = np.array([3.2j, -1.3 + 3.2j, -1.3 - 3.2j, -3.2j])
 
 
-def draw_network(scene: Scene) -> Figure:
-    """The scene, with its key below."""
-    centres, entries = scene.nodes[["x", "y"]].to_numpy(), key(scene)
-    left, top, right, bottom = _bounds(scene)
+def draw_network(diagram: Diagram) -> Figure:
+    """The diagram, with its key below."""
+    centres, entries = diagram.nodes[["x", "y"]].to_numpy(), key(diagram)
+    left, top, right, bottom = _bounds(diagram)
     places = _flow([text for _, text in entries], right - left - 2 * _MARGIN)
     places += (left + _MARGIN, bottom)
-    foot = places[-1, 1] + _KEY_LINE * bool(scene.omission)
+    foot = places[-1, 1] + _KEY_LINE * bool(diagram.omission)
     figure, axes = sheet(left, top, right, foot + _MARGIN)
-    for band in scene.bands:
+    for band in diagram.bands:
         _draw_band(axes, band, left, right)
-    _draw_edges(axes, edge_marks(scene), _courses(scene), scene.opacity)
-    _draw_nodes(axes, node_marks(scene), centres)
-    for label, (x, y) in zip(scene.nodes["label"], centres, strict=True):
+    _draw_edges(axes, edge_marks(diagram), _courses(diagram), diagram.opacity)
+    _draw_nodes(axes, node_marks(diagram), centres)
+    for label, (x, y) in zip(diagram.nodes["label"], centres, strict=True):
         axes.text(x, y + 0.35 * LABEL_SIZE, label, size=LABEL_SIZE, ha="center", zorder=4)
     _draw_key(axes, entries, places)
-    axes.text(left + _MARGIN, foot + 3, scene.omission, color=MUTED)
+    axes.text(left + _MARGIN, foot + 3, diagram.omission, color=MUTED)
     return figure
 
 
@@ -51,10 +58,10 @@ def draw_no_network(reason: str) -> Figure:
     return figure
 
 
-def _bounds(scene: Scene) -> tuple[float, float, float, float]:
+def _bounds(diagram: Diagram) -> tuple[float, float, float, float]:
     """Left, top, right and bottom of the genes, with margins and room for the layers' names."""
-    x, y, width = scene.nodes["x"], scene.nodes["y"], scene.nodes["width"]
-    left = (x - width / 2).min() - _MARGIN - _GUTTER * bool(scene.bands)
+    x, y, width = diagram.nodes["x"], diagram.nodes["y"], diagram.nodes["width"]
+    left = (x - width / 2).min() - _MARGIN - _GUTTER * bool(diagram.bands)
     right = (x + width / 2).max() + _MARGIN
     slack = max(_LEAST_WIDTH - (right - left), 0) / 2
     return left - slack, y.min() - 1.7 * _MARGIN, right + slack, y.max() + 2.6 * _MARGIN
@@ -67,14 +74,14 @@ def _draw_band(axes: Axes, band: Band, left: float, right: float) -> None:
     axes.text(left + _MARGIN, middle, band.name, color=MUTED, weight="bold", va="center")
 
 
-def _courses(scene: Scene) -> Floats:
+def _courses(diagram: Diagram) -> Floats:
     """Each edge's points, from the centre of its source to the border of its target."""
-    centres = scene.nodes[["x", "y"]].to_numpy()[scene.ends]
-    points = np.concatenate((centres[:, :1], scene.bends, centres[:, 1:]), axis=1)
-    widths = scene.nodes["width"].to_numpy()[scene.ends[:, 1]]
+    centres = diagram.nodes[["x", "y"]].to_numpy()[diagram.ends]
+    points = np.concatenate((centres[:, :1], diagram.bends, centres[:, 1:]), axis=1)
+    widths = diagram.nodes["width"].to_numpy()[diagram.ends[:, 1]]
     box = np.column_stack((widths, np.full(len(widths), NODE_HEIGHT))) / 2 + 1.3
     back = points[:, -2] - points[:, -1]
-    share = 1 / np.abs(back / box).max(axis=1) * scene.edges["directed"].to_numpy()
+    share = 1 / np.abs(back / box).max(axis=1) * diagram.edges["directed"].to_numpy()
     points[:, -1] += back * share[:, None]
     return points
 

@@ -8,11 +8,11 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from grnflow.outputs import palette
+from grnflow.outputs.diagram import diagram_of
+from grnflow.outputs.diagram.marks import key
 from grnflow.outputs.figures import charts
 from grnflow.outputs.report import prose
 from grnflow.outputs.report.data import page_data
-from grnflow.outputs.scene import scene_of
-from grnflow.outputs.scene.marks import key
 from grnflow.outputs.summary import findings
 from grnflow.result import Result
 
@@ -21,14 +21,14 @@ _SCRIPTS = ("elements", "tables", "scatter", "details", "graph", "main")
 
 def write_report(result: Result, folder: Path) -> None:
     """Write `report.html` in a result folder."""
-    scene = scene_of(result)
+    diagram = diagram_of(result)
     jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     jinja.filters["base64"] = lambda data: b64encode(data).decode()
     jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     page = jinja.from_string(_asset("page/page.html")).render(
         result=result,
-        scene=scene,
-        key=key(scene) if len(scene.edges) else [],
+        diagram=diagram,
+        key=key(diagram) if len(diagram.edges) else [],
         palette=palette,
         findings=findings(result),
         messages=prose.messages(result),
@@ -36,9 +36,9 @@ def write_report(result: Result, folder: Path) -> None:
         methods=prose.methods(result),
         citations=prose.citations(result),
         charts=charts(result),
-        data=page_data(result, scene),
+        data=page_data(result, diagram),
         style=_asset("page/page.css"),
-        cytoscape=_asset("vendor/cytoscape.min.js") if len(scene.edges) else "",
+        cytoscape=_asset("vendor/cytoscape.min.js") if len(diagram.edges) else "",
         scripts=[_asset(f"page/{name}.js") for name in _SCRIPTS],
     )
     (folder / "report.html").write_bytes(page.encode(errors="replace"))

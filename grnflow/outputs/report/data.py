@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnflow.outputs.diagram import LABEL_SIZE, Diagram, known_regulators
+from grnflow.outputs.diagram.marks import NODE_HEIGHT, ROLES, edge_marks, node_marks
 from grnflow.outputs.report.tables import Table, shortlists, tables
-from grnflow.outputs.scene import LABEL_SIZE, Scene, known_regulators
-from grnflow.outputs.scene.marks import NODE_HEIGHT, ROLES, edge_marks, node_marks
 from grnflow.result import Result
 from grnflow.stats.arrays import Floats, evenly
 
@@ -21,29 +21,29 @@ SCATTER_SAMPLES = 400
 Json = dict[str, Any]
 
 
-def page_data(result: Result, scene: Scene) -> Json:
+def page_data(result: Result, diagram: Diagram) -> Json:
     """The tables, their genes, and the drawing."""
-    short, full = shortlists(result, scene), tables(result, scene)
+    short, full = shortlists(result, diagram), tables(result, diagram)
     every_gene = pd.Index(result.study.expression.genes)
     named = [table.rows[name] for table in short + full for name in table.gene_columns(every_gene)]
     genes = every_gene[every_gene.isin(np.concatenate([[], *named]))]
     samples = result.study.expression.samples
     return {
-        "genes": _genes(result, scene, genes),
+        "genes": _genes(result, diagram, genes),
         "samples": {"all": len(samples), "shown": min(len(samples), SCATTER_SAMPLES)},
         "shortlists": [_table(table, genes) for table in short],
         "tables": {table.title.removesuffix(".tsv"): _table(table, genes) for table in full},
-        "drawing": _drawing(scene, genes),
+        "drawing": _drawing(diagram, genes),
     }
 
 
-def _genes(result: Result, scene: Scene, genes: pd.Index) -> list[Json]:
+def _genes(result: Result, diagram: Diagram, genes: pd.Index) -> list[Json]:
     expression, known = result.study.expression, known_regulators(result)
     rows = expression.rows(genes)
     columns = evenly(len(expression.samples), SCATTER_SAMPLES)
-    plotted = {*scene.listed["source"], *scene.listed["target"]}
+    plotted = {*diagram.listed["source"], *diagram.listed["target"]}
     roles = result.genes["role"].to_numpy()[rows]
-    degrees = scene.degrees.reindex(genes, fill_value=0).tolist()
+    degrees = diagram.degrees.reindex(genes, fill_value=0).tolist()
     return [
         {
             "id": gene,
@@ -93,12 +93,14 @@ def _number(value: float) -> float | None:
     return None if math.isnan(value) else max(-1e308, min(float(f"{value:.6g}"), 1e308))
 
 
-def _drawing(scene: Scene, genes: pd.Index) -> Json:
-    nodes = scene.nodes
+def _drawing(diagram: Diagram, genes: pd.Index) -> Json:
+    nodes = diagram.nodes
     places = genes.get_indexer(nodes["gene"]).tolist()
-    rows = scene.edges.index.tolist()
-    node_facts = zip(places, nodes["label"], nodes["x"], nodes["y"], node_marks(scene), strict=True)
-    edge_facts = zip(rows, edge_marks(scene), scene.bends, strict=True)
+    rows = diagram.edges.index.tolist()
+    node_facts = zip(
+        places, nodes["label"], nodes["x"], nodes["y"], node_marks(diagram), strict=True
+    )
+    edge_facts = zip(rows, edge_marks(diagram), diagram.bends, strict=True)
     return {
         "nodes": [
             {
@@ -123,9 +125,9 @@ def _drawing(scene: Scene, genes: pd.Index) -> Json:
             for row, mark, bends in edge_facts
         ],
         "bands": [
-            {"name": band.name, "top": band.top, "bottom": band.bottom} for band in scene.bands
+            {"name": band.name, "top": band.top, "bottom": band.bottom} for band in diagram.bands
         ],
         "nodeHeight": NODE_HEIGHT,
         "labelSize": LABEL_SIZE,
-        "opacity": scene.opacity,
+        "opacity": diagram.opacity,
     }

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 import grnflow
+from grnflow.contracts.plugin import Plugin
 from grnflow.core.audit import Event
 from grnflow.errors import counted
-from grnflow.recipe.plugin import Plugin
 from grnflow.result import Result
 
 _STEPS = ("batch", "averaged")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from grnflow.outputs.scene import Scene, known_regulators
+from grnflow.outputs.diagram import Diagram, known_regulators
 from grnflow.result import Result
 
 SHORTLIST_ROWS = 10
@@ -26,9 +26,9 @@ class Table(NamedTuple):
         return [name for name, ids in filled.items() if len(ids) and ids.isin(genes).all()]
 
 
-def shortlists(result: Result, scene: Scene) -> list[Table]:
+def shortlists(result: Result, diagram: Diagram) -> list[Table]:
     """The leading regulators and edges or, without a network, those that came closest."""
-    regulators, edges = result.regulators, scene.listed
+    regulators, edges = result.regulators, diagram.listed
     if edges.empty:
         titles = "Best candidates (none passed)", "Best pairs (none passed)"
         regulators = regulators[regulators["score"] > 0]
@@ -36,7 +36,7 @@ def shortlists(result: Result, scene: Scene) -> list[Table]:
     else:
         titles = "Leading regulators", "Strongest edges"
         regulators = regulators[regulators["selected"]]
-        regulators = regulators.assign(edges=regulators["gene"].map(scene.degrees).fillna(0))
+        regulators = regulators.assign(edges=regulators["gene"].map(diagram.degrees).fillna(0))
         edges = edges.sort_values("layer", kind="stable")
         edges = _mark_known(result, edges.head(SHORTLIST_ROWS))
         edges = edges.drop(columns="directed") if edges["directed"].all() else edges
@@ -55,7 +55,7 @@ def shortlists(result: Result, scene: Scene) -> list[Table]:
     ]
 
 
-def tables(result: Result, scene: Scene) -> list[Table]:
+def tables(result: Result, diagram: Diagram) -> list[Table]:
     """Edges, regulators, genes and the engine's evidence. Selected regulators come first."""
     regulators = result.regulators.sort_values("selected", ascending=False, kind="stable")
     others = {"regulators": regulators, "nodes": result.nodes.drop(columns="symbol")}
@@ -64,7 +64,7 @@ def tables(result: Result, scene: Scene) -> list[Table]:
         heads["regulators"] = heads["regulators"].assign(
             known=lambda rows: rows["gene"].isin(known)
         )
-    heads = {"edges": _mark_known(result, scene.listed)} | heads
+    heads = {"edges": _mark_known(result, diagram.listed)} | heads
     whole = {"edges": result.edges, **others, **result.tables}
     return [
         Table(f"{name}.tsv", rows.dropna(axis=1, how="all"), len(whole[name]))

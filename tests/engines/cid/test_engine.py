@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import grnflow
-from grnflow.core.study import Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.cid import admission, trail
 from grnflow.engines.cid.assembly import assemble
 from grnflow.engines.cid.paths import STEP

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from grnflow.core.context import Context
-from grnflow.core.study import Roles
+from grnflow.core.roles import Roles
 from grnflow.engines.cid.ties import sharpened
+from grnflow.runtime.context import Context
 from grnflow.stats.dependence import cosine_terms
 
 ROLES = Roles(np.arange(300), np.arange(300, 600))

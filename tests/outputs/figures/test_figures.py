@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from grnflow.core.network import edge_table
+from grnflow.engines.ggm.published import tunings
 from grnflow.outputs import figures
 from grnflow.outputs.canvas import Drawing
 from grnflow.outputs.figures.curves import draw_curves
@@ -21,7 +22,7 @@ def test_every_figure_is_written_with_names_as_text(tmp_path):
     result = awkward_result()
     curve = {"layer": 1, "penalty": [3, 2, 1], "size": [1, 2, 9], "correlation": [0.5, 0.8, 0.7]}
     table = pd.DataFrame(curve | {"correlation_se": 0.01, "chosen": [False, True, False]})
-    result = replace(result, network=replace(result.network, tables={"wscca": table}))
+    result = replace(result, network=replace(result.network, tunings=tunings({"wscca": table})))
     with matplotlib.rc_context({"text.usetex": True, "svg.fonttype": "path"}):
         figures.write_figures(result, tmp_path)
     files = {file.name: file.read_bytes() for file in (tmp_path / "figures").iterdir()}

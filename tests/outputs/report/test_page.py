@@ -7,11 +7,15 @@ import numpy as np
 import pytest
 
 from grnflow.core.network import edge_table
+from grnflow.outputs.diagram import diagram_of
 from grnflow.outputs.report import write_report
-from grnflow.outputs.scene import scene_of
 from tests.outputs.made import GENES, MARKUP, awkward_result, random_result, result_of
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+UNTIL_DRAWN = """async () => {
+    while (graph.edges('.hidden:visible').nonempty()) await new Promise(requestAnimationFrame);
+}"""
+"""`wait_for_function` would evaluate a string in the page, which its security policy forbids."""
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 
 
@@ -82,7 +86,7 @@ def test_search_filter_click_and_sort(opened):
         assert page.inner_text("#shown").startswith("4 of 8")
         page.fill("#q_value", "4")
         # Cytoscape.js updates `:visible` only when it next draws.
-        page.wait_for_function("graph.edges('.hidden:visible').empty()")
+        page.evaluate(UNTIL_DRAWN)
         shown = page.evaluate("graph.edges(':visible').map(e => edges[e.data('row')].score)")
         assert sorted(shown) == [0.7, 0.8, 0.9]
 
@@ -102,16 +106,16 @@ def test_names_stay_text_and_places_are_the_figure_s(opened):
         assert page.locator("b, i, u, c").count() == 0
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
 
-        scene, point = scene_of(result), "({x, y}) => [x, y]"
+        diagram, point = diagram_of(result), "({x, y}) => [x, y]"
         places = page.evaluate(f"graph.$('.gene').map(node => node.position()).map({point})")
         bends = page.evaluate(f"graph.edges().map(edge => edge.controlPoints().map({point}))")
-        np.testing.assert_allclose(places, scene.nodes[["x", "y"]], atol=0.01)
-        np.testing.assert_allclose(bends, scene.bends, atol=0.05)
+        np.testing.assert_allclose(places, diagram.nodes[["x", "y"]], atol=0.01)
+        np.testing.assert_allclose(bends, diagram.bends, atol=0.05)
 
 
 def test_an_edge_that_is_not_drawn_can_still_be_looked_at(opened):
     result = random_result(genes=1500, edges=4000)
-    drawn = set(scene_of(result).nodes["gene"])
+    drawn = set(diagram_of(result).nodes["gene"])
     gene = next(gene for gene in result.edges["source"] if gene not in drawn)
     with opened(result) as page:
         assert f"of {len(result.edges):,} edges" in page.inner_text("#omission")

@@ -1,0 +1,63 @@
+"""The genes and edges that a recipe names, matched to the matrix."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from grnflow.core.audit import Audit
+from grnflow.core.dataset import Dataset
+from grnflow.core.knowledge import Knowledge, NamedEdges
+from grnflow.errors import UserError, counted
+from grnflow.inputs.edges import read_edges
+from grnflow.inputs.gene_lists import GeneFinder
+from grnflow.inputs.ids import IdMatcher
+from grnflow.inputs.symbols import read_symbols
+from grnflow.recipe.model import Recipe
+
+
+def read_knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
+    """Read the symbols, the gene lists and the truth."""
+    symbols = dict(dataset.symbols)
+    if recipe.inputs and recipe.inputs.symbols:
+        by_id = IdMatcher(dataset.genes, aliases=dataset.aliases)
+        symbols |= read_symbols(recipe.inputs.symbols, by_id, audit)
+    matcher = IdMatcher(dataset.genes, symbols, dataset.aliases)
+    finder = GeneFinder(matcher, list(dataset.samples), dataset.gene_sets, audit)
+    knowledge, known = Knowledge(symbols, _role_lists(recipe, finder)), recipe.evaluate
+    if known.edges:
+        place = f"evaluate.edges ({known.edges.label})"
+        knowledge = replace(knowledge, edges=_named(place, read_edges(known.edges), finder))
+    elif dataset.true_edges is not None:
+        knowledge = replace(knowledge, edges=_named("", dataset.true_edges, finder))
+    if known.regulators:
+        genes, lacking = finder.resolve("evaluate.regulators", known.regulators)
+        knowledge = replace(knowledge, regulators=genes, regulators_missing=lacking)
+    return knowledge
+
+
+def _role_lists(recipe: Recipe, finder: GeneFinder) -> dict[str, list[str]]:
+    """The ids of the sources, the targets and the engine's own lists, by recipe key."""
+    allowed = set(finder.resolve("prepare.genes", recipe.prepare.genes)[0])
+    lists = {}
+    for name, genes in recipe.roles:
+        key = f"roles.{name}"
+        lists[key] = [gene for gene in finder.resolve(key, genes)[0] if gene in allowed]
+        if not lists[key] and recipe.prepare.genes != "all":
+            raise UserError(f"{key} and prepare.genes have no gene in common. Widen one of them.")
+    if barred := [gene for gene in finder.matcher.genes if gene not in allowed]:
+        message = f"Only the {counted(len(allowed), 'gene')} in prepare.genes may take a role."
+        finder.audit.note("roles_restricted", message, genes=barred)
+    for name, genes in recipe.engine.gene_lists().items():
+        found = finder.resolve(f"engine.{name}", genes)[0]
+        lists[f"engine.{name}"] = (
+            [*lists["roles.sources"], *lists["roles.targets"]] if genes == "all" else found
+        )
+    return lists
+
+
+def _named(place: str, table: pd.DataFrame, finder: GeneFinder) -> NamedEdges:
+    sources, targets = table["source"].tolist(), table["target"].tolist()
+    ids = {name: finder.matcher.find(name) for name in dict.fromkeys(sources + targets)}
+    if place and not any(ids.values()):
+        raise finder.mismatch(place, list(ids))
+    return NamedEdges(place, set(zip(sources, targets, strict=True)), ids)

@@ -1,1 +1,0 @@
-"""From a matrix as read to one that an engine can use."""

@@ -1,0 +1,64 @@
+"""The cells of a benchmark, and the data that each one sees."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from grnflow import pipeline
+from grnflow.core.audit import Audit
+from grnflow.core.dataset import Dataset
+from grnflow.core.seeds import seeded
+from grnflow.jobs.bench.draw import draw_roles, draw_samples
+from grnflow.recipe.benchmark import Benchmark
+from grnflow.recipe.datasets import Point
+from grnflow.recipe.model import Recipe
+
+
+class Cell(NamedTuple):
+    """One engine on one replicate of one point. Replicates count from 1; the others are places."""
+
+    point: int
+    replicate: int
+    entry: int
+
+
+class Replicate(NamedTuple):
+    """What all engines share: the data, and the recipe sections that were drawn for them."""
+
+    dataset: Dataset
+    sections: dict[str, object]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """All that a worker needs to run any cell."""
+
+    benchmark: Benchmark
+    points: list[Point]
+    matrices: Mapping[str, Dataset]
+    """The data sets that come from files, by name, each read once."""
+
+    def entries(self, point: int) -> list[int]:
+        dataset = self.points[point].dataset
+        return [n for n, entry in enumerate(self.benchmark.engines) if entry.runs_on(dataset)]
+
+    def seed(self, replicate: int) -> int:
+        """The same at every point, so that a sweep changes only what it names."""
+        return int(seeded(self.benchmark.seed, "replicate", replicate).integers(2**31))
+
+    def replicate(self, point: int, number: int) -> Replicate:
+        settings, seed = self.points[point].dataset, self.seed(number)
+        recipe = self.benchmark.engines[self.entries(point)[0]].recipe(settings)
+        recipe = recipe.model_copy(update={"seed": seed, "prepare": settings.prepare})
+        dataset = self.matrices.get(settings.name) or pipeline.acquire(recipe, Audit())
+        if settings.draw.samples:
+            dataset = draw_samples(dataset, settings.draw.samples, seeded(seed, "samples"))
+        sections: dict[str, object] = {"seed": seed}
+        if settings.draw.sources or settings.draw.targets:
+            study = pipeline.make_study(dataset, recipe, Audit())
+            sections |= draw_roles(study, settings, seeded(seed, "roles"))
+        return Replicate(dataset, sections)
+
+    def recipe(self, cell: Cell, replicate: Replicate) -> Recipe:
+        recipe = self.benchmark.engines[cell.entry].recipe(self.points[cell.point].dataset)
+        return recipe.model_copy(update=replicate.sections | {"compute": self.benchmark.compute})

@@ -1,0 +1,125 @@
+"""What is drawn of a network, and where: worked out once, for both the page and the figure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from grnflow.outputs.canvas import text_widths
+from grnflow.outputs.diagram.free import spread
+from grnflow.outputs.diagram.layers import Band, route, stack
+from grnflow.outputs.diagram.strongest import drawn_edges, listed_edges
+from grnflow.outputs.once import once_per_result
+from grnflow.outputs.palette import DEGREE_SHADES
+from grnflow.result import Result
+from grnflow.stats.arrays import Floats, Indices
+
+LABEL_SIZE = 8
+_LONGEST_LABEL = 22
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """The drawn part of a network. Lengths are in points, and y grows downwards."""
+
+    nodes: pd.DataFrame
+    """Rows of `Result.nodes` with `label degree shade known start x y width`."""
+    edges: pd.DataFrame
+    """Rows of `listed`, with its index."""
+    ends: Indices
+    """Shape (edges, 2): the rows of `nodes` that each edge joins."""
+    bends: Floats
+    """Shape (edges, points, 2): the control points of each edge's quadratic spline, if any."""
+    bands: list[Band]
+    """The layers, if they are stacked."""
+    listed: pd.DataFrame
+    """The rows of `Result.edges` that the report lists, strongest first."""
+    degrees: pd.Series
+    """The number of edges of every gene in the whole network."""
+    omission: str
+    """A sentence on what is left out, if anything is."""
+    support: str
+    """The column that sets the edges' widths, if not their score."""
+
+    @property
+    def most_support(self) -> int:
+        return int(self.edges[self.support].max()) if self.support and len(self.edges) else 0
+
+    @property
+    def strokes(self) -> Floats:
+        """The width of each edge: by its support, or by its score within its layer."""
+        if self.most_support > 1:
+            weight = 1.5 * (self.edges[self.support] - 1) / (self.most_support - 1) + 0.1
+        else:
+            weight = self.edges.groupby("layer")["score"].rank(pct=True).fillna(0) ** 2
+        return (0.6 + 0.9 * weight.to_numpy()) * np.sqrt(self.opacity)
+
+    @property
+    def opacity(self) -> float:
+        """Edges fade as they crowd."""
+        return float(np.interp(len(self.edges), (40, 200, 900), (0.95, 0.7, 0.5)))
+
+
+@once_per_result
+def diagram_of(result: Result) -> Diagram:
+    """Choose the genes and edges to draw, and place them."""
+    layered = result.recipe.engine.layered
+    layers = dict(zip(result.nodes["gene"], result.nodes["layer"], strict=True))
+    listed = listed_edges(result.edges, layered)
+    edges = drawn_edges(listed, layers if layered else None)
+    degrees = pd.concat([result.edges["source"], result.edges["target"]]).value_counts()
+    nodes = _nodes(result, edges, degrees)
+    rows = pd.Index(nodes["gene"]).get_indexer
+    ends = np.column_stack((rows(edges["source"]), rows(edges["target"])))
+    centres, bends, bands = _place(nodes, edges, ends, layered)
+    omission = ""
+    if len(edges) < len(result.edges):
+        omission = (
+            f"Only the strongest part is drawn: {len(edges):,} of {len(result.edges):,} edges, "
+            f"joining {len(nodes):,} of {len(result.nodes):,} genes."
+        )
+    nodes = nodes.assign(x=centres[:, 0], y=centres[:, 1])
+    return Diagram(
+        nodes, edges, ends, bends, bands, listed, degrees, omission, result.network.support
+    )
+
+
+def known_regulators(result: Result) -> set[str]:
+    """The genes of `evaluate.regulators`."""
+    rows = result.study.truth.regulators
+    return set() if rows is None else set(result.study.expression.genes[rows])
+
+
+def shorten(name: str) -> str:
+    """A name on one line, cut in the middle if it is too long for a label."""
+    name, half = "".join(c if c.isprintable() else " " for c in name), _LONGEST_LABEL // 2
+    return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}"
+
+
+def _place(
+    nodes: pd.DataFrame, edges: pd.DataFrame, ends: Indices, layered: bool
+) -> tuple[Floats, Floats, list[Band]]:
+    widths, layers = nodes["width"].to_numpy(), nodes["layer"].to_numpy()
+    straight = np.empty((len(edges), 0, 2))
+    if edges.empty:
+        return np.empty((0, 2)), straight, []
+    if not layered:
+        return spread(widths, ends), straight, []
+    centres, bands = stack(layers, widths, ends)
+    return centres, route(centres, layers, bands, ends, edges["sign"].to_numpy()), bands
+
+
+def _nodes(result: Result, edges: pd.DataFrame, degrees: pd.Series) -> pd.DataFrame:
+    nodes = result.nodes[result.nodes["gene"].isin({*edges["source"], *edges["target"]})]
+    labels = [shorten(symbol) for symbol in nodes["symbol"]]
+    degree = degrees.reindex(nodes["gene"]).to_numpy()
+    strength = np.sqrt(degree) - np.sqrt(min(degree, default=0))
+    strength /= strength.max(initial=0) or 1
+    return nodes.reset_index(drop=True).assign(
+        label=labels,
+        degree=degree,
+        shade=np.array(DEGREE_SHADES)[np.rint(strength * (len(DEGREE_SHADES) - 1)).astype(int)],
+        known=lambda nodes: nodes["gene"].isin(known_regulators(result)),
+        start=lambda nodes: nodes["gene"].isin(result.network.starts),
+        width=np.maximum(text_widths(labels, LABEL_SIZE) + 13, 26),
+    )

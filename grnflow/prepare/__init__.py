@@ -1,0 +1,1 @@
+"""From tables to a study: filters, scale, depth, roles and the truth."""

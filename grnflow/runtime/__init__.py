@@ -1,0 +1,1 @@
+"""Running the work: tasks, the cluster, checkpoints and the machine."""
