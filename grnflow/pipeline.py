@@ -17,8 +17,10 @@ from grnflow.runtime.machine import one_blas_thread
 def acquire(recipe: Recipe, audit: Audit) -> Dataset:
     """Read or simulate the expression values."""
     with audit.timed("inputs"):
-        if recipe.inputs and recipe.inputs.simulate:
-            return recipe.inputs.simulate.simulate(seeded(recipe.seed, "simulate"))
+        if recipe.inputs and (simulator := recipe.inputs.simulate):
+            remedy = "Ask inputs.simulate for fewer genes or samples"
+            recipe.compute.refuse_beyond_budget(simulator.peak_bytes(), remedy)
+            return simulator.simulate(seeded(recipe.seed, "simulate"))
         return read_dataset(recipe, audit)
 
 
@@ -35,7 +37,8 @@ def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
     job = study.expression, study.roles, recipe.significance
     recipe.engine.check(*job, audit)
     if cost := recipe.engine.cost(*job):
-        recipe.compute.refuse_beyond_budget(cost.bytes + study.expression.values.nbytes)
+        remedy = "Name fewer genes in roles.sources or roles.targets"
+        recipe.compute.refuse_beyond_budget(cost.bytes + study.expression.values.nbytes, remedy)
     return study
 
 

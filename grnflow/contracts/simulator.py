@@ -21,3 +21,7 @@ class Simulator(Plugin):
     @abstractmethod
     def simulate(self, rng: Generator) -> Dataset:
         """Draw a data set, with its `true_edges` and any `gene_sets` that recipes may name."""
+
+    def peak_bytes(self) -> float:
+        """The memory that `simulate` takes, so that a size past the budget is refused at once."""
+        return 0

@@ -54,9 +54,10 @@ def _settings(source: str, overrides: Sequence[str], seed: int | None) -> Simula
     inputs = parsed.data.get("inputs")
     if not (isinstance(inputs, dict) and inputs.get("simulate")):
         raise UserError(f"{source} has no inputs.simulate. Name a simulator, such as syntren.")
-    parsed.data = {key: parsed.data.get(key) for key in ("version", "name", "seed", "inputs")}
+    keys = ("version", "name", "seed", "inputs", "compute")
+    parsed.data = {key: parsed.data.get(key) for key in keys}
     for override in overrides:
-        is_whole = override.startswith(("inputs.", "seed=")) or "=" not in override
+        is_whole = override.startswith(("inputs.", "compute.", "seed=")) or "=" not in override
         apply_override(parsed, override if is_whole else f"inputs.simulate.{override}")
     if seed is not None:
         parsed.data["seed"] = seed

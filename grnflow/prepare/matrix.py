@@ -7,7 +7,7 @@ from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.expression import Expression
 from grnflow.core.sheet import sheet_levels
-from grnflow.core.view import View, detected
+from grnflow.core.view import View, detected, present
 from grnflow.errors import UserError, counted, some
 from grnflow.prepare.order import sort_in_place
 from grnflow.prepare.scale import choose_scaling
@@ -16,7 +16,9 @@ from grnflow.recipe.model import Recipe
 from grnflow.stats.arrays import Floats, Indices, blocks
 
 DENSE_VALUES = 50_000_000
-"""Beyond this size, a matrix that is mostly zeros keeps only some of the genes without a role."""
+"""Beyond this size, a matrix keeps only some of the genes without a role."""
+CHOSEN_VALUES = 6_000_000
+"""The same where `prepare.genes` has chosen the genes. This much fits any budget."""
 _FEW_SAMPLES = 20
 
 
@@ -27,7 +29,8 @@ def prepare_matrix(
     settings, sheet = recipe.prepare, dataset.sample_sheet
     view = select(dataset, settings, audit)
     view, scaling = choose_scaling(view, sheet, settings, recipe.seed, audit)
-    view = _bounded(view, dataset, needed, audit)
+    limit = DENSE_VALUES if settings.genes == "all" else CHOSEN_VALUES
+    view = _bounded(view, limit, dataset, needed, audit)
     _check_memory(view, recipe)
 
     values = view.dense()
@@ -53,17 +56,19 @@ def prepare_matrix(
     return _without_flat_genes(Expression(values, genes, samples), audit), sheet
 
 
-def _bounded(view: View, dataset: Dataset, needed: set[str], audit: Audit) -> View:
-    """The needed genes of a large sparse matrix, and as many of the best detected as fit."""
+def _bounded(view: View, limit: int, dataset: Dataset, needed: set[str], audit: Audit) -> View:
+    """The needed genes of a large matrix, and as many others as fit: the best detected, and then
+    the brightest. The budget plays no part, since it must not change the network."""
     genes, samples = view.shape
-    if genes * samples <= DENSE_VALUES:
+    if genes * samples <= limit:
         return view
-    seen = view.gene_sums(detected)
     keep = np.array([gene in needed for gene in dataset.genes[view.rows]])
-    room = max(0, DENSE_VALUES // samples - keep.sum())
-    if 2 * seen.sum() > genes * samples or room >= (~keep).sum():
+    room = max(0, limit // samples - keep.sum())
+    if room >= (~keep).sum():
         return view
-    keep |= seen > np.sort(seen[~keep])[-room - 1]
+    merits = np.column_stack([view.gene_sums(detected), view.gene_sums(present).astype(np.float32)])
+    places = np.unique(merits, axis=0, return_inverse=True)[1].ravel()
+    keep |= places > np.sort(places[~keep])[-room - 1]
     left_out = dataset.genes[view.rows[~keep]].tolist()
     message = f"Set aside {counted(len(left_out), 'gene')} without a role, to save memory."
     audit.note("genes_dropped", message, reason="without a role", genes=left_out)
@@ -72,13 +77,12 @@ def _bounded(view: View, dataset: Dataset, needed: set[str], audit: Audit) -> Vi
 
 def _check_memory(view: View, recipe: Recipe) -> None:
     genes, samples = view.shape
-    needed = 2 * 8 * genes * samples  # an engine makes a copy
-    if needed > 100e6 and needed > (limit := recipe.compute.memory_bytes):
-        raise UserError(
-            f"{counted(genes, 'gene')} x {counted(samples, 'sample')} need at least "
-            f"{needed / 1e9:.1f} GB, and compute.memory allows {limit / 1e9:.1f} GB. Choose "
-            "fewer genes with prepare.genes or roles, or fewer samples with prepare.samples."
+    if genes * samples > CHOSEN_VALUES:
+        remedy = (
+            f"The matrix is {genes:,} x {samples:,}. Choose fewer genes with prepare.genes or "
+            "fewer samples with prepare.samples"
         )
+        recipe.compute.refuse_beyond_budget(2 * 8 * genes * samples, remedy)  # engines copy it
 
 
 def _groups(sheet: pd.DataFrame | None, names: list[str], key: str) -> dict[str, Indices]:

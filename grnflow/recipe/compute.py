@@ -48,10 +48,10 @@ class Compute(Settings):
             return self.workers
         return max(1, min(available_cpus(), self.memory_bytes // _WORKER_BYTES))
 
-    def refuse_beyond_budget(self, needed: float) -> None:
+    def refuse_beyond_budget(self, needed: float, remedy: str) -> None:
         if needed > self.memory_bytes:
             raise UserError(
                 f"This job needs about {needed / 1e9:.2g} GB of memory, and the budget is "
-                f"{self.memory_bytes / 1e9:.2g} GB. Name fewer genes in roles.sources or "
-                "roles.targets, or give the job more memory (compute.memory, such as 8GB)."
+                f"{self.memory_bytes / 1e9:.2g} GB. {remedy}, or give the job more memory "
+                "(compute.memory, such as 8GB)."
             )

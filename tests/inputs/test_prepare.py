@@ -144,7 +144,7 @@ def test_a_large_sparse_matrix_keeps_its_roles_and_the_best_of_the_rest(inputs, 
     table = independent_counts(np.random.default_rng(0), 200, 100, 0.3)
     prepare = {"genes": ["g0", "g1", "g2"], "low_counts": "keep"}
     whole = inputs.prepared(as_cells(table), prepare=prepare)
-    monkeypatch.setattr(matrix, "DENSE_VALUES", 50 * 100)
+    monkeypatch.setattr(matrix, "CHOSEN_VALUES", 50 * 100)
     cut = inputs.prepared(as_cells(table), prepare=prepare)
     assert {"g0", "g1", "g2"} < set(cut.index)
     assert len(cut) <= 50
@@ -157,6 +157,15 @@ def test_what_cannot_fit_is_refused(inputs):
     )
     with pytest.raises(UserError, match=r"prepare\.genes"):
         inputs.study(cells, compute={"memory": "100MB"})
+
+
+def test_the_advice_to_choose_genes_lets_a_dense_matrix_fit(inputs, monkeypatch):
+    table = named(np.random.default_rng(0).normal(size=(200, 30)) + np.arange(200)[:, None] / 20)
+    monkeypatch.setattr(matrix, "CHOSEN_VALUES", 20 * 30)
+    with pytest.raises(UserError, match=r"prepare\.genes"):
+        inputs.study(table, compute={"memory": "20kB"})
+    cut = inputs.prepared(table, compute={"memory": "20kB"}, prepare={"genes": ["g0", "g1"]})
+    assert set(cut.index) == {"g0", "g1", *table.sum(axis=1).nlargest(18).index}
 
 
 def test_useless_genes_and_samples_are_dropped_and_named(inputs, counts):

@@ -37,6 +37,7 @@ def test_faults_are_named_and_nothing_is_overwritten(command, tmp_path):
         (["syntrn"], "Did you mean syntren?"),
         (["--set", "gens=9"], "Did you mean genes?"),
         (["--set", "genes=1000000", "--set", "samples=1000"], "at most 200,000,000"),
+        (["--set", "genes=1000000", "--set", "compute.memory=1GB"], "the budget is 1 GB"),
         (["-o", "mine"], "not a grnflow result"),
     ]:
         done = command("simulate", *arguments)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -159,3 +161,19 @@ def test_a_network_that_is_one_cycle_is_driven_too(tmp_path):
     data = simulate(network=file, genes=4, **QUIET)
     assert len(data.gene_sets["inputs"]) == 1
     assert data.values.std(axis=1).min() > 0.01
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"genes": 3000, "samples": 1000, "output": "counts"},
+        {"genes": 10_000, "samples": 4, "parents": 10},
+        {"genes": 4, "samples": 10_000, "programmes": 100},
+    ],
+)
+def test_the_stated_memory_is_what_it_takes(keys):
+    tracemalloc.start()
+    Syntren(**keys).simulate(np.random.default_rng(0))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0.5 < Syntren(**keys).peak_bytes() / peak < 2

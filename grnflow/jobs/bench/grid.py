@@ -49,7 +49,8 @@ class Grid:
     def replicate(self, point: int, number: int) -> Replicate:
         settings, seed = self.points[point].dataset, self.seed(number)
         recipe = self.benchmark.engines[self.entries(point)[0]].recipe(settings)
-        recipe = recipe.model_copy(update={"seed": seed, "prepare": settings.prepare})
+        shared = {"seed": seed, "prepare": settings.prepare, "compute": self.benchmark.compute}
+        recipe = recipe.model_copy(update=shared)
         dataset = self.matrices.get(settings.name) or pipeline.acquire(recipe, Audit())
         if settings.draw.samples:
             dataset = draw_samples(dataset, settings.draw.samples, seeded(seed, "samples"))

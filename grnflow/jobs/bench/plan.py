@@ -32,6 +32,7 @@ def make_plan(benchmark: Benchmark, source: Parsed, audit: Audit) -> Plan:
             entry = next(entry for entry in benchmark.engines if entry.runs_on(dataset))
             with checker.trying(dataset.name):
                 recipe = entry.recipe(dataset.points()[0].dataset)
+                recipe = recipe.model_copy(update={"compute": benchmark.compute})
                 matrices[dataset.name] = pipeline.acquire(recipe, checker.log(dataset.name))
     points = [point for dataset in benchmark.datasets for point in dataset.points()]
     grid = Grid(benchmark, points, matrices)

@@ -104,6 +104,12 @@ class Syntren(Simulator):
         pathway = truth.choose_pathway(network, background, self.pathway_genes, coregulated, wiring)
         return truth.describe(values, network, background, pathway, wiring)
 
+    def peak_bytes(self) -> float:
+        """Four copies of the matrix, the wiring and names, and the programmes' two factors."""
+        wiring = self.genes * (400 + 120 * self.parents) + 70 * self.samples
+        programmes = 16 * self.programmes * (self.genes + self.samples)
+        return 32 * self.genes * self.samples + wiring + programmes
+
     @property
     def _sizes(self) -> list[int]:
         """The genes in the foreground network and, if there is one, in the background network."""
