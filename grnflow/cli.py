@@ -159,8 +159,12 @@ def evaluate(
     genes: Annotated[Path | None, _file("All genes that the tool saw: a list or a matrix.")] = None,
     rule: Annotated[str, typer.Option(metavar="NAME", help="all or dream5.")] = "all",
     rank_by: Annotated[
-        str, typer.Option(metavar="HOW", help="highest, absolute or lowest score, or line.")
-    ] = "highest",
+        str | None,
+        typer.Option(
+            metavar="HOW",
+            help="highest, absolute or lowest score, or line. Default: highest, or lowest p-value.",
+        ),
+    ] = None,
     undirected: Annotated[
         bool, typer.Option("--undirected", help="Each edge stands for both directions.")
     ] = False,
@@ -169,7 +173,10 @@ def evaluate(
     ] = None,
     output: Output = None,
 ) -> None:
-    """Score any tool's edge list against known edges or regulators."""
+    """Score any tool's edge list against known edges or regulators.
+
+    A file takes keys as in a recipe: '{path: net.tsv, source: TF, target: gene, weight: z}'.
+    """
     from grnflow.jobs.evaluate import EdgeListJob, score_edge_list
     from grnflow.recipe.load import validate
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 
 @dataclass(frozen=True)
 class NamedEdges:
@@ -10,9 +12,17 @@ class NamedEdges:
 
     place: str
     """The recipe's key and the file, for messages. Empty for a simulator's own edges."""
-    pairs: set[tuple[str, str]]
+    table: pd.DataFrame
+    """Each `source` and `target` once. Where the file has them: `weight`, of which more is
+    stronger, and `sign`, which is 1, -1, or 0 if unknown."""
     ids: Mapping[str, Sequence[str]]
     """For each name: no gene of the matrix, one, or all the probes of one."""
+    absent: Sequence[str] = ()
+    """The names without a gene that a message may quote."""
+
+    @property
+    def pairs(self) -> set[tuple[str, str]]:
+        return set(zip(self.table["source"].tolist(), self.table["target"].tolist(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,15 @@ Decimal = Literal["point", "comma"]
 
 MISSING = frozenset(
     spelling
-    for word in ("", "NA", "N/A", "n.a.", "NaN", "null", "None", "<NA>", "-", ".", "?")
+    for word in ("", "NA", "N/A", "n.a.", "NaN", "-NaN", "null", "None", "<NA>", "-", ".", "?")
     for spelling in (word, word.lower(), word.upper())
 ) | {"#N/A", "#NV", "#VALUE!", "#DIV/0!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
 
 _SPACED = r"[1-9]\d{0,2}([\s'\u2019]\d{3})+"
 _NUMBER = re.compile(
-    rf"[+\-\u2212]?([.,]?\d[\d.,]*(e[+-]?\d+)?|{_SPACED}([.,]\d+)?|inf(inity)?)", re.IGNORECASE
+    rf"[+\-\u2212]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|inf(inity)?"
+    rf"|({_SPACED}|[1-9]\d{{0,2}}([.,]\d{{3}})+)([.,]\d+)?)",
+    re.IGNORECASE,
 )
 _GROUPED = {
     mark: re.compile(rf"[+-]?([1-9]\d{{0,2}}([{mark}]\d{{3}})+|{_SPACED})") for mark in ".,"

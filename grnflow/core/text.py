@@ -1,13 +1,17 @@
 """Bytes to text."""
 
-from charset_normalizer import from_bytes
+import logging
+
+from bs4.dammit import UnicodeDammit
 
 from grnflow.errors import UserError
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # the error below says it better
 
 
 def decode(data: bytes, label: str) -> str:
     """The text of a file that a person saved, without its byte order mark."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if decoded.unicode_markup and decoded.contains_replacement_characters:
         raise UserError(f"{label} is not a text file. Save it as UTF-8 text.")
-    return str(match)
+    return decoded.unicode_markup or ""

@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import pandas as pd
 
 from grnflow.core.audit import Audit
 from grnflow.core.numbers import is_number
 from grnflow.errors import UserError, at_key, counted, some, suggest
 from grnflow.inputs.ids import DATE, IdMatcher
 from grnflow.inputs.promoters import genes_with_motif
-from grnflow.inputs.tables.cells import label
+from grnflow.inputs.quoting import could_be_id, examples, quotable
+from grnflow.inputs.tables.cells import is_heading, label
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.inputs.tables.keyed import Keyed, read_keyed
+from grnflow.inputs.verdicts import chosen_rows, refuse_rejected_rows
 from grnflow.recipe.files import File
 from grnflow.recipe.genes import GeneFile, Genes, PromoterMotif, SimulatedGenes
 from grnflow.recipe.model import Recipe
 
+_NAMING_ROWS = 50_000
+_WIDEST_HEADER = 50
+"""A wider table is a matrix of edges, with genes in its header."""
 _REMARK = re.compile(r"\s+#(?!\d+$).*")
 
 
@@ -44,7 +51,8 @@ class GeneFinder:
         if isinstance(genes, PromoterMotif):
             return genes_with_motif(key, genes, self.matcher, self.audit), 0
         if isinstance(genes, GeneFile):
-            return self._match(f"{key} ({genes.label})", read_gene_list(genes, self.matcher), True)
+            names = read_gene_list(genes, self.matcher, self.audit)
+            return self._match(f"{key} ({genes.label})", names, True)
         return self._match(key, [label(name) for name in genes], False)
 
     def _match(self, place: str, names: list[str], is_file: bool) -> tuple[list[str], int]:
@@ -52,31 +60,37 @@ class GeneFinder:
         genes = list(dict.fromkeys(gene for ids in found.values() for gene in ids))
         lacking = [name for name, ids in found.items() if not ids]
         if not genes:
-            raise self.mismatch(place, lacking)
+            raise self.mismatch(place, lacking, is_file)
         if inexact := [
-            f"{name} as {ids[0]}" for name, ids in found.items() if ids[:1] not in ([], [name])
+            f"{name} as {ids[0]}" if could_be_id(name) else ids[0]
+            for name, ids in found.items()
+            if ids[:1] not in ([], [name])
         ]:
-            message = f"{place}: matched by case, version, probe or symbol: {some(inexact, 3)}."
+            message = (
+                f"{place}: matched by case, version, probe, symbol or part: {some(inexact, 3)}."
+            )
             self.audit.note("ids_matched", message)
         if lacking:
+            shown = quotable(lacking, found.keys() - lacking) if is_file else lacking
             message = (
                 f"{place}: {len(lacking):,} of {counted(len(found), 'id')} left out, as not in "
-                f"the matrix: {some(lacking, 10)}.{self._hints(lacking)}"
+                f"the matrix{': ' * bool(shown)}{some(shown, 10)}.{self._hints(shown)}"
             )
-            self.audit.warn("ids_unmatched", message, genes=lacking)
+            self.audit.warn("ids_unmatched", message, genes=shown)
         elif is_file:
             self.audit.note("input", f"{place}: {counted(len(genes), 'gene')}, all in the matrix.")
         return genes, len(lacking)
 
-    def mismatch(self, place: str, names: list[str]) -> UserError:
+    def mismatch(self, place: str, names: list[str], is_file: bool = True) -> UserError:
         """The error for a list that shares no id with the matrix."""
         if not names:
             return UserError(f"{place} is empty: it lists no genes.")
         remedy = "Use one kind of id in both, or give inputs.symbols to translate."
         if not set(self.samples).isdisjoint(names):
             remedy = "They are among its sample names, so the matrix is transposed."
+        shown = examples(names) if is_file else some(names, 3)
         return UserError(
-            f"{place}: none of its ids is in the matrix. It has {some(names, 3)}; the matrix has "
+            f"{place}: none of its ids is in the matrix. It has {shown}; the matrix has "
             f"{some(self.matcher.genes, 3)}.{self._hints(names) or ' ' + remedy}"
         )
 
@@ -90,14 +104,18 @@ class GeneFinder:
         return hints
 
 
-def read_gene_list(file: GeneFile, matcher: IdMatcher) -> list[str]:
+def read_gene_list(file: GeneFile, matcher: IdMatcher, audit: Audit) -> list[str]:
     """The ids in a file: one column of it, or the whole of its only row."""
     grid = read_grid(file)
-    if len(grid.rows) == 1 and file.column is None:
+    if len(grid.rows) == 1 and file.column is None and not file.where:
         return [label(cell) for cell in grid.cells(0) if cell]
     table = read_keyed(
         grid, lambda name: matcher.candidates(_REMARK.sub("", name)), file.column, numbered=False
     )
+    if file.where is None:
+        refuse_rejected_rows(table, file.label, audit)
+    else:
+        table = replace(table, body=table.body[chosen_rows(grid, table, file.where)])
     if file.column is None and (rival := _rival_column(table, matcher)) is not None:
         first, second = (table.headings[at] or at + 1 for at in sorted((table.key, rival)))
         raise UserError(
@@ -122,7 +140,7 @@ def _rival_column(table: Keyed, matcher: IdMatcher) -> int | None:
 
 
 def named_genes(recipe: Recipe) -> set[str]:
-    """Every word of the recipe's gene lists, edges and symbols, before there is a matrix."""
+    """The words of the recipe's gene lists, edges and symbols, before there is a matrix."""
     lists = [*dict(recipe.roles).values(), recipe.prepare.genes, recipe.evaluate.regulators]
     tables = [recipe.evaluate.edges, recipe.inputs.symbols if recipe.inputs else None]
     words: set[str] = set()
@@ -130,8 +148,20 @@ def named_genes(recipe: Recipe) -> set[str]:
         if isinstance(genes, list):
             words.update(genes)
         elif isinstance(genes, File):
-            cells = read_grid(genes).texts()
-            found = set(cells.to_numpy().ravel()) - {""}
-            # In a table, small numbers are ranks and scores, which numbered samples would match.
-            words |= {word for word in found if cells.shape[1] == 1 or not is_number(word)}
+            words |= words_in(genes)
     return words
+
+
+def words_in(file: File) -> set[str]:
+    """The cells of a file that could name genes. Of a very long one, a sample is enough."""
+    cells = read_grid(file).thinned(_NAMING_ROWS).texts()
+    if cells.shape[1] == 1:
+        return set(cells.iloc[:, 0]) - {""}
+    top = [cell for cell in cells.iloc[0] if cell]
+    if len(cells) > 1 and len(top) < _WIDEST_HEADER and any(map(is_heading, top)):
+        cells = cells.iloc[1:]
+    # In a table, numbers are ranks and scores, which numbered samples would match; but not
+    # under a heading such as `Entrez ID`.
+    ids = [at for at, name in zip(cells, top, strict=False) if is_heading(name)]
+    words = {word for word in pd.unique(cells.to_numpy().ravel()) if not is_number(word)}
+    return (words | set(cells[ids if len(top) == cells.shape[1] else []].to_numpy().ravel())) - {""}

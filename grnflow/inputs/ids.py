@@ -21,6 +21,12 @@ DATE = re.compile(
 # Only a long accession has a version. In Nkx2.5, F54D5.1 and AC012345.2 the suffix names the gene.
 _VERSIONED = re.compile(r"(?![a-z]{1,2}\d{5,6}\.)(.*\d{5})(\.\d+)+")
 
+_BETWEEN_PARTS = re.compile(
+    r"\s*(?:\||//+|;)\s*|^(?:gene|rna|transcript)[-:]| ?\([+-]\)$| \((?=[^()]+\)$)|(?<=\w)\)$"
+)
+_ACCESSION_FIRST = re.compile(r"([A-Za-z][A-Za-z\d]*\d{5}(?:\.\d+)?)[_: ](.+)")
+_YEAST_PROTEIN = re.compile(r"([A-Z][a-z]{2}\d+|Y[A-Pa-p][LRlr]\d{3}[WCwc](?:-[A-Za-z])?)p")
+
 Table = Mapping[str, list[str]]
 
 
@@ -32,9 +38,22 @@ def loose(name: str) -> str:
     return match[1] if "." in name and (match := _VERSIONED.fullmatch(name)) else name
 
 
+def parts(name: str) -> list[str]:
+    """The ids within a compound one, such as `gene-X|X`, `NM_1 // X // title` or `Gcn4p`."""
+    if match := _ACCESSION_FIRST.fullmatch(name) or _YEAST_PROTEIN.fullmatch(name):
+        found = [piece for group in match.groups() for piece in _BETWEEN_PARTS.split(group)]
+    else:
+        found = _BETWEEN_PARTS.split(name)
+    found = [piece.strip("()") for piece in found] if found != [name] else []
+    return [piece for piece in dict.fromkeys(found) if piece not in MISSING and piece != "---"]
+
+
 def count_known(wanted: Collection[str], labels: Iterable[str]) -> int:
-    """How many of the wanted ids are among these labels, whatever their case and version."""
-    return len(set(map(loose, wanted)).intersection(map(loose, labels))) if wanted else 0
+    """How many of the wanted ids are among these labels or their parts, in any case or version."""
+    if not wanted:
+        return 0
+    forms = {loose(form) for label in set(labels) for form in (label, *parts(label))}
+    return len(forms.intersection(map(loose, wanted)))
 
 
 def display_names(ids: Sequence[str], notes: pd.DataFrame) -> dict[str, str]:
@@ -47,7 +66,7 @@ def display_names(ids: Sequence[str], notes: pd.DataFrame) -> dict[str, str]:
 
 
 class IdMatcher:
-    """Finds genes by id: exactly, then by case, version or symbol where that fits only one."""
+    """Finds genes by id: exactly, then by case, version, symbol or part, if only one fits."""
 
     def __init__(
         self,
@@ -67,16 +86,29 @@ class IdMatcher:
         """The ids that a name fits by the strictest rule under which it fits any."""
         if name in self.genes:
             return [name]
-        for key, table in self._rules:
-            if found := table.get(key(name)):
-                return found
-        return []
+        if found := self._whole(name) or self._by_part.get(loose(name)):
+            return found
+        return list(dict.fromkeys(gene for part in parts(name) for gene in self._whole(part)))
 
     def match(self, names: Iterable[str]) -> list[str | None]:
         """For each name, the matrix's one id for it, or None."""
         names = list(names)
         found = {name: self.find(name) for name in set(names)}
         return [found[name][0] if len(found[name]) == 1 else None for name in names]
+
+    def _whole(self, name: str) -> list[str]:
+        for key, table in self._rules:
+            if found := table.get(key(name)):
+                return found
+        return []
+
+    @cached_property
+    def _by_part(self) -> Table:
+        table: dict[str, list[str]] = defaultdict(list)
+        for gene in self.genes:
+            for part in set(map(loose, parts(gene))):
+                table[part].append(gene)
+        return table
 
     @cached_property
     def _rules(self) -> list[tuple[Callable[[str], str], Table]]:

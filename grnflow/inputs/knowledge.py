@@ -1,5 +1,6 @@
 """The genes and edges that a recipe names, matched to the matrix."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -7,16 +8,24 @@ import pandas as pd
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.knowledge import Knowledge, NamedEdges
-from grnflow.errors import UserError, counted
-from grnflow.inputs.edges import read_edges
+from grnflow.errors import UserError, at_key, counted
+from grnflow.inputs.budget import reading_within
+from grnflow.inputs.edges import ENDS, read_edges
 from grnflow.inputs.gene_lists import GeneFinder
 from grnflow.inputs.ids import IdMatcher
+from grnflow.inputs.quoting import quotable
 from grnflow.inputs.symbols import read_symbols
+from grnflow.recipe.genes import EdgeFile
 from grnflow.recipe.model import Recipe
 
 
 def read_knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
     """Read the symbols, the gene lists and the truth."""
+    with reading_within(recipe.compute.memory_bytes):
+        return _knowledge(dataset, recipe, audit)
+
+
+def _knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
     symbols = dict(dataset.symbols)
     if recipe.inputs and recipe.inputs.symbols:
         by_id = IdMatcher(dataset.genes, aliases=dataset.aliases)
@@ -24,9 +33,10 @@ def read_knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
     matcher = IdMatcher(dataset.genes, symbols, dataset.aliases)
     finder = GeneFinder(matcher, list(dataset.samples), dataset.gene_sets, audit)
     knowledge, known = Knowledge(symbols, _role_lists(recipe, finder)), recipe.evaluate
+    sources = [] if recipe.roles.sources == "all" else knowledge.lists["roles.sources"]
     if known.edges:
-        place = f"evaluate.edges ({known.edges.label})"
-        knowledge = replace(knowledge, edges=_named(place, read_edges(known.edges), finder))
+        edges = named_edges("evaluate.edges", known.edges, finder, sources)
+        knowledge = replace(knowledge, edges=edges)
     elif dataset.true_edges is not None:
         knowledge = replace(knowledge, edges=_named("", dataset.true_edges, finder))
     if known.regulators:
@@ -55,9 +65,17 @@ def _role_lists(recipe: Recipe, finder: GeneFinder) -> dict[str, list[str]]:
     return lists
 
 
+def named_edges(key: str, file: EdgeFile, finder: GeneFinder, sources: Sequence[str]) -> NamedEdges:
+    """The edges of the file under a recipe key. `sources` is empty if every gene may be one."""
+    with at_key(key):
+        table = read_edges(file, finder.audit, finder.matcher, sources).distinct()
+        return _named(f"{key} ({file.label})", table, finder)
+
+
 def _named(place: str, table: pd.DataFrame, finder: GeneFinder) -> NamedEdges:
-    sources, targets = table["source"].tolist(), table["target"].tolist()
-    ids = {name: finder.matcher.find(name) for name in dict.fromkeys(sources + targets)}
-    if place and not any(ids.values()):
-        raise finder.mismatch(place, list(ids))
-    return NamedEdges(place, set(zip(sources, targets, strict=True)), ids)
+    names = dict.fromkeys(name for end in ENDS for name in table[end].unique())
+    ids = {name: finder.matcher.find(name) for name in names}
+    lacking = [name for name, genes in ids.items() if not genes]
+    if place and len(lacking) == len(ids):
+        raise finder.mismatch(place, lacking)
+    return NamedEdges(place, table, ids, quotable(lacking, ids.keys() - lacking) if lacking else ())

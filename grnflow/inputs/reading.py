@@ -14,6 +14,7 @@ from grnflow.core.dataset import Dataset
 from grnflow.core.numbers import number
 from grnflow.core.view import View
 from grnflow.errors import UserError, counted, some
+from grnflow.inputs.budget import reading_within
 from grnflow.inputs.combine import combine
 from grnflow.inputs.gene_lists import named_genes
 from grnflow.inputs.ids import DATE
@@ -30,6 +31,11 @@ _FOR_EVERY_READER = ("path", "url", "sha256", "format", "platform")
 
 def read_dataset(recipe: Recipe, audit: Audit) -> Dataset:
     """The recipe's matrices as one, with ids resolved and values not yet transformed."""
+    with reading_within(recipe.compute.memory_bytes):
+        return _dataset(recipe, audit)
+
+
+def _dataset(recipe: Recipe, audit: Audit) -> Dataset:
     inputs = recipe.inputs
     if inputs is None or inputs.expression is None:
         raise UserError("inputs.expression: this key is required. Add your matrix.")
@@ -71,7 +77,9 @@ def from_memory(data: Any, recipe: Recipe, audit: Audit) -> Dataset:
             f"not {type(data).__name__}."
         )
     values = data.X[:] if data.isbacked else data.X
-    dataset = from_annotated(values, data.obs, data.var, named_genes(recipe))
+    with reading_within(recipe.compute.memory_bytes):
+        wanted = named_genes(recipe)
+    dataset = from_annotated(values, data.obs, data.var, wanted)
     return _checked(dataset, "The AnnData", audit)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, counted, some
+from grnflow.inputs.quoting import examples, quotable
 from grnflow.inputs.readers.conventions import sample_name
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.inputs.tables.keyed import read_keyed
@@ -31,11 +32,13 @@ def join_sheet(dataset: Dataset, file: SampleSheet, audit: Audit) -> Dataset:
             raise UserError(f"{grid.name} lists the sample {name} twice. Keep one of its rows.")
     if not rows:
         raise UserError(
-            f"{grid.name} names no sample of the matrix. It has {some(names, 3) or 'no rows'}; "
+            f"{grid.name} names no sample of the matrix. It has {examples(names)}; "
             f"the matrix has {some(dataset.samples, 3)}."
         )
     if unknown := [name for name in names if name and find(name) is None]:
-        audit.warn("ids_unmatched", f"{grid.name}: not in the matrix: {some(unknown)}.")
+        shown = some(quotable(unknown, [names[row] for row in rows.values()]))
+        message = f"{grid.name}: not in the matrix: {shown or counted(len(unknown), 'row')}."
+        audit.warn("ids_unmatched", message)
     kept = sorted(rows)
     if unlisted := np.delete(dataset.samples, kept).tolist():
         message = (

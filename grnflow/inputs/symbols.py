@@ -25,8 +25,8 @@ def read_symbols(file: File, matcher: IdMatcher, audit: Audit) -> dict[str, str]
         audit.note("input", f"{file.label}: symbols for {counted(len(symbols), 'gene')}.")
     else:
         message = (
-            f"{file.label} gives no symbols: it has {some(filter(None, names), 3) or 'no ids'}, "
-            f"and the matrix has {some(matcher.genes, 3)}."
+            f"{file.label} gives no symbols: none of its ids is in the matrix, which has "
+            f"{some(matcher.genes, 3)}."
         )
         audit.warn("ids_unmatched", message)
     return symbols

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from grnflow.core.audit import Audit
 from grnflow.core.network import Network, edge_table
@@ -14,29 +14,37 @@ from grnflow.core.roles import Roles
 from grnflow.core.study import Truth
 from grnflow.errors import UserError, counted, some
 from grnflow.evaluate import check_truth, evaluate_network
-from grnflow.inputs.edges import read_edges
-from grnflow.inputs.gene_lists import read_gene_list
+from grnflow.inputs.edges import ENDS, EdgeList, read_edges
+from grnflow.inputs.gene_lists import read_gene_list, words_in
 from grnflow.inputs.ids import IdMatcher
 from grnflow.outputs import records
 from grnflow.outputs.folder import check_destination, result_folder
+from grnflow.recipe import yaml
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.recipe.files import File, input_paths
-from grnflow.recipe.genes import GeneFile
+from grnflow.recipe.genes import EdgeFile, GeneFile
 from grnflow.stats.arrays import Indices
 
-_ENDS = ["source", "target"]
+_LISTS = ("sources", "targets", "regulators", "genes")
 
 
 class EdgeListJob(Evaluate):
     """The command's arguments."""
 
-    prediction: File
+    prediction: EdgeFile
     regulators: GeneFile | None = None
     sources: GeneFile | None = None
     targets: GeneFile | None = None
     genes: GeneFile | None = None
-    rank_by: Literal["highest", "absolute", "lowest", "line"] = "highest"
+    rank_by: Literal["highest", "absolute", "lowest", "line"] | None = None
     undirected: bool = False
+
+    @field_validator("prediction", "edges", *_LISTS, mode="before")
+    @classmethod
+    def _with_keys(cls, file: Any) -> Any:
+        """A file may be written as in a recipe: `{path: net.tsv, weight: z}`."""
+        is_mapping = isinstance(file, str | Path) and str(file).startswith("{")
+        return yaml.parse(str(file), "the command").data if is_mapping else file
 
     @model_validator(mode="after")
     def _has_a_truth(self) -> Self:
@@ -68,11 +76,10 @@ def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list
     """Score the list, write `evaluation.json` and figures if asked, and give the lines to print."""
     if output:
         check_destination(output, input_paths(job))
-    is_empty = not job.prediction.local.stat().st_size  # all that some tools write for no edges
-    predicted = edge_table() if is_empty else read_edges(job.prediction)
-    if predicted.empty:
+    predicted, gold, lists = _read(job, audit)
+    if predicted.table.empty:
         audit.warn("input", f"{job.prediction.label} lists no edges, so it scores at chance.")
-    roles, truth, universe = _known(job, predicted, audit)
+    roles, truth, universe = _known(job, predicted.table, gold, lists, audit)
     check_truth(roles, truth, job)
     evaluation = evaluate_network(_network(job, predicted, roles, universe, audit), truth, job)
     if output:
@@ -87,15 +94,34 @@ def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list
     return [line for subject, scores in evaluation.items() for line in _table(subject, scores)]
 
 
+def _read(job: EdgeListJob, audit: Audit) -> tuple[EdgeList, Any, dict[str, list[str]]]:
+    """The prediction, the known pairs and the lists. Each file's genes help to read the others."""
+    is_empty = not job.prediction.local.stat().st_size  # all that some tools write for no edges
+    in_prediction = set() if is_empty else words_in(job.prediction)
+    in_gold = words_in(job.edges) if job.edges else set()
+    seen = IdMatcher(in_prediction | in_gold)
+    lists = {}
+    for key in _LISTS:
+        if file := getattr(job, key):
+            # The genes that a tool saw are all of a table's, whatever its verdict on them.
+            whole: dict[str, Any] = {"where": {}} if key == "genes" and file.where is None else {}
+            lists[key] = read_gene_list(file.model_copy(update=whole), seen, audit)
+    listed, sources = [name for names in lists.values() for name in names], lists.get("sources", ())
+    gold = np.empty((0, 2), object)
+    if job.edges:
+        edges = read_edges(job.edges, audit, IdMatcher([*listed, *in_prediction]), sources)
+        gold = edges.distinct()[ENDS].to_numpy(object)
+    if is_empty:
+        return EdgeList(edge_table()[ENDS]), gold, lists
+    known = IdMatcher([*listed, *pd.unique(gold.ravel())])
+    return read_edges(job.prediction, audit, known, sources), gold, lists
+
+
 def _known(
-    job: EdgeListJob, predicted: pd.DataFrame, audit: Audit
+    job: EdgeListJob, predicted: pd.DataFrame, gold: Any, lists: dict[str, list[str]], audit: Audit
 ) -> tuple[Roles, Truth, _Universe]:
     """The roles and the truth: over `genes`, or else over every gene that any file names."""
-    gold = read_edges(job.edges)[_ENDS].to_numpy(object) if job.edges else np.empty((0, 2), object)
-    named = pd.unique(predicted[_ENDS].to_numpy(object).ravel())
-    seen = IdMatcher([*gold.ravel(), *named])
-    files = {key: getattr(job, key) for key in ("sources", "targets", "regulators", "genes")}
-    lists = {key: read_gene_list(file, seen) for key, file in files.items() if file}
+    named = pd.unique(predicted[ENDS].to_numpy(object).ravel())
     universe = _Universe([lists["genes"]] if job.genes else [gold.ravel(), named, *lists.values()])
     rows = {key: np.unique(universe.rows(names)) for key, names in lists.items()}
     rows = {key: found[found >= 0] for key, found in rows.items()}
@@ -131,10 +157,11 @@ def _check_overlap(file: File, known: Any, others: list[str]) -> None:
 
 
 def _network(
-    job: EdgeListJob, predicted: pd.DataFrame, roles: Roles, universe: _Universe, audit: Audit
+    job: EdgeListJob, listed: EdgeList, roles: Roles, universe: _Universe, audit: Audit
 ) -> Network:
     """The listed edges that the roles allow, each once, with its best score."""
-    ends = universe.rows(predicted[_ENDS])
+    predicted = listed.table
+    ends = universe.rows(predicted[ENDS])
     directed = np.full(len(ends), not job.undirected) & np.asarray(predicted.get("directed", True))
     ends[~directed] = np.sort(ends[~directed], axis=1)
     sources, targets = ends.T
@@ -146,26 +173,27 @@ def _network(
         source=universe.genes[sources[allowed]],
         target=universe.genes[targets[allowed]],
         directed=directed[allowed],
-        score=_scores(job, predicted, audit)[allowed],
+        score=_scores(job, listed, audit)[allowed],
     )
     edges = edges.sort_values("score", ascending=False, kind="stable")
-    edges = edges.drop_duplicates([*_ENDS, "directed"], ignore_index=True)
+    edges = edges.drop_duplicates([*ENDS, "directed"], ignore_index=True)
     return Network(edges, genes=universe.genes, roles=roles)
 
 
-def _scores(job: EdgeListJob, predicted: pd.DataFrame, audit: Audit) -> Any:
+def _scores(job: EdgeListJob, listed: EdgeList, audit: Audit) -> Any:
     """Higher is better."""
-    name = job.prediction.label
-    if job.rank_by == "line":
+    name, predicted = job.prediction.label, listed.table
+    rank_by = job.rank_by or ("lowest" if listed.lowest_first else "highest")
+    if rank_by == "line":
         return -np.arange(len(predicted))
-    if "score" not in predicted:
+    if "weight" not in predicted:
         audit.note("input", f"{name} has no scores, so its edges tie. Or give --rank-by line.")
         return np.ones(len(predicted))
-    scores = predicted["score"].to_numpy(float)
-    if job.rank_by == "highest" and (scores < 0).any():
+    scores = predicted["weight"].to_numpy(float)
+    if rank_by == "highest" and (scores < 0).any():
         advice = "If they mean repression, give --rank-by absolute."
         audit.warn("input", f"{name} has negative scores, which rank last. {advice}")
-    return {"highest": scores, "absolute": np.abs(scores), "lowest": -scores}[job.rank_by]
+    return {"highest": scores, "absolute": np.abs(scores), "lowest": -scores}[rank_by]
 
 
 def _table(subject: str, scores: dict[str, Any]) -> Iterator[str]:

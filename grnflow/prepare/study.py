@@ -82,12 +82,11 @@ def _with_regulators_of(targets: Indices, truth: Truth) -> Truth:
 
 
 def _report_edges(named: NamedEdges, found: int, missing: int, rows: Rows, audit: Audit) -> None:
-    lacking = [name for name, ids in named.ids.items() if not ids]
+    lacking = named.absent
     if not found:
         raise UserError(
-            f"{named.place}: no edge joins two usable genes of the matrix. It has "
-            f"{some(lacking or named.ids, 3)}; the matrix has {some(rows, 3)}. Its first columns "
-            "must be regulator and target."
+            f"{named.place}: no edge joins two usable genes of the matrix, which has "
+            f"{some(rows, 3)}. Name its columns of genes: {{path: ..., source: ..., target: ...}}."
         )
     message = f"{named.place}: {counted(found, 'known edge')}"
     if missing:

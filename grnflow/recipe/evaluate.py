@@ -4,8 +4,7 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from grnflow.recipe.files import File
-from grnflow.recipe.genes import Genes
+from grnflow.recipe.genes import EdgeFile, Genes
 from grnflow.recipe.settings import Settings
 
 Rule = Literal["all", "dream5"]
@@ -14,8 +13,8 @@ Rule = Literal["all", "dream5"]
 class Evaluate(Settings):
     """What is known to be true, to score the network against."""
 
-    edges: File | None = None
-    """Known edges: a table of regulator and target, or a SIF file."""
+    edges: EdgeFile | None = None
+    """Known edges: a table of regulator and target, a matrix of them, or a SIF file."""
     regulators: Genes | None = None
     """Known regulators of the targets."""
     rule: Rule = "all"

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -27,6 +29,7 @@ from grnflow.recipe.settings import Settings
 from grnflow.runtime.machine import cache_folder
 
 DATA_VARIABLE = "GRNFLOW_DATA"
+_FILE_NAME = re.compile(r"[\w .+()-]+\.(?!(php|f?cgi|aspx?|jsp|pl)$)[A-Za-z]\w{0,4}")
 
 
 def _resolve(path: Path, info: ValidationInfo) -> Path:
@@ -47,6 +50,14 @@ def _relative(path: Path, info: SerializationInfo) -> str:
 
 RecipePath = Annotated[Path, AfterValidator(_resolve), PlainSerializer(_relative)]
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)]
+
+
+def _name_in(url: str) -> str:
+    """The file that an address names: at the end of its path, or in its query, as `?file=x.csv`."""
+    parts = urlsplit(url)
+    places = [unquote(parts.path), *(value for _, value in parse_qsl(parts.query))]
+    names = [re.split(r"[/\\]", place)[-1] for place in places]
+    return next(filter(_FILE_NAME.fullmatch, names), parts.path.rpartition("/")[2])
 
 
 class File(Settings):
@@ -80,7 +91,7 @@ class File(Settings):
     @property
     def label(self) -> str:
         """The file's name without its folder, for messages."""
-        return self.path.name if self.path else str(self.url).split("?")[0].rpartition("/")[2]
+        return self.path.name if self.path else _name_in(str(self.url))
 
     @cached_property
     def local(self) -> Path:

@@ -1,4 +1,4 @@
-"""The ways in which a recipe names a set of genes."""
+"""The ways in which a recipe names a set of genes, or of edges."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from grnflow.recipe.files import File
+from grnflow.recipe.lists import Names
 from grnflow.recipe.settings import Settings
 
 
@@ -15,6 +16,20 @@ class GeneFile(File):
 
     column: str | None = None
     """The column that holds the ids, by name or number. Default: the one that matches best."""
+    where: dict[str, Names] | None = None
+    """The rows to use, by what their columns hold: `{padj: "< 0.05", Is TF?: Yes}`. A list allows
+    any of its items, and `{}` allows every row."""
+
+
+class EdgeFile(File):
+    """A table of edges. Its columns are chosen by their headings and by the genes in them."""
+
+    source: str | None = None
+    """The column of regulators, by name or number. In a matrix of edges: `rows` or `columns`."""
+    target: str | None = None
+    """The column of targets."""
+    weight: str | None = None
+    """The column of weights or scores, or of marks for true and false edges; or `none`."""
 
 
 class PromoterMotif(Settings):

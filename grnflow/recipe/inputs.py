@@ -7,16 +7,18 @@ from pydantic import BeforeValidator, Field, model_validator
 from grnflow.contracts.reader import Reader
 from grnflow.contracts.simulator import Simulator
 from grnflow.recipe.files import File
-from grnflow.recipe.genes import GeneFile, Genes
+from grnflow.recipe.genes import Genes
 from grnflow.recipe.layout import MatrixLayout
 from grnflow.recipe.lists import as_list
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.settings import Settings
 
 
-class Platform(GeneFile):
+class Platform(File):
     """A table that gives the gene of each probe, such as a GEO platform's."""
 
+    column: str | None = None
+    """The column that holds the genes, by name or number. Default: the one that matches best."""
     probes: Literal["brightest", "keep"] = "brightest"
     """Let each gene's `brightest` probe stand for it, or `keep` every probe as a node."""
 

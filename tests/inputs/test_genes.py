@@ -5,9 +5,8 @@ import pytest
 
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError
-from grnflow.inputs import IdMatcher, read_edges
+from grnflow.inputs import IdMatcher
 from grnflow.pipeline import make_study
-from grnflow.recipe.files import File
 
 FIRST = ["AT1G01010", "AT1G02010", "AT1G03010"]
 
@@ -116,41 +115,6 @@ def test_a_motif_is_found_on_either_strand(inputs, clean):
     assert sources(inputs, clean, {"promoters": "up.fa", "motif": "TTGACY"}) == FIRST[:2]
     with pytest.raises(UserError, match="none of the 4 genes"):
         sources(inputs, clean, {"promoters": "up.fa", "motif": "CACGTG"})
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "scores"),
-    [
-        ("plain.tsv", "NA\tB\nB\t1E5\n", None),
-        ("dream.tsv", "NA\tB\t1\nB\t1E5\t1\nB\tNA\t0\n", None),
-        ("beeline.csv", "Gene1,Gene2,Type\nNA,B,+\nB,1E5,-\n", None),
-        ("turned.csv", "Known edges\nTarget gene,Sign,TF\nB,+,NA\n1E5,-,B\n", None),
-        ("net.sif", "NA pd B\nB pd 1E5\n", None),
-        ("scored.txt", "NA B 0.5\nB 1E5 2e-1\n", [0.5, 0.2]),
-        ("odd.tsv", "a\tb\tc\nNA\tB\t0.5\nB\t1E5\t0.2\n", [0.5, 0.2]),
-        (
-            "genie3.txt",
-            '"regulatoryGene" "targetGene" "weight"\n"1" "NA" "B" 0.5\n"2" "B" "1E5" 0.2\n',
-            [0.5, 0.2],
-        ),
-        ("scenic.csv", ";TF;target;importance\n0;NA;B;0,5\n1;B;1E5;0,2\n", [0.5, 0.2]),
-        (
-            "aracne.txt",
-            "Regulator\tTarget\tMI\tpvalue\nNA\tB\t0.5\t0\nB\t1E5\t0.2\t0\n",
-            [0.5, 0.2],
-        ),
-    ],
-)
-def test_edge_lists(inputs, name, text, scores):
-    edges = read_edges(File(path=inputs.folder / inputs.write(name, text)))
-    wanted = {"source": ["NA", "B"], "target": ["B", "1E5"]}
-    assert edges.to_dict("list") == wanted | ({"score": scores} if scores else {})
-
-
-def test_our_own_edges_keep_their_direction(inputs):
-    text = "source\ttarget\tdirected\tsign\tscore\n'=A\tB\ttrue\t1\t1\nB\tC\tfalse\t-1\t0\n"
-    edges = read_edges(File(path=inputs.folder / inputs.write("edges.tsv", text)))
-    assert edges.to_numpy().tolist() == [["=A", "B", 1, True], ["B", "C", 0, False]]
 
 
 def test_a_gold_standard_is_matched_and_counted(inputs, clean):

@@ -77,3 +77,10 @@ def test_lists_choose_the_pairs_and_the_regulators(evaluate):
     assert "Edges, rule all: 2 known among 12 candidates; 2 listed. 1 more" in done.stdout
     assert "Regulators, rule all: 1 known among 3 candidates" in done.stdout
     assert "3 known among 6 candidates" in evaluate("A,E,0.9\n", "--rule", "dream5").stdout
+
+
+def test_p_values_rank_from_the_lowest_and_keys_name_other_columns(evaluate, command):
+    text = "target,regulator,p_value,z\nB,A,0.001,1\nC,A,0.002,2\nD,B,0.003,3\nA,C,0.9,9\n"
+    assert printed(evaluate(text), "average_precision") == 1
+    done = command("evaluate", "{path: tool.csv, weight: z}", "gold.tsv", "--top", 1)
+    assert printed(done, "true_in_top_1") == 0

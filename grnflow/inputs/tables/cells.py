@@ -6,7 +6,7 @@ import unicodedata
 from grnflow.core.cells import unguard
 
 ID_HEADING = re.compile(
-    r"#?\W*(ensembl|entrez|ncbi|hgnc|hugo|mgi|official|tracking|row)?[\W_]*"
+    r"#?\W*(ensembl|entrez|ncbi|hgnc|hugo|mgi|official|tracking|row(?=[\W_]*name))?[\W_]*"
     r"(gene|probe([\W_]?set)?|locus|feature|transcript|orf|agi|tair|tf|regulator|target)?s?"
     r"[\W_]*(stable\W)?(id|identifier|name|symbol|accession|list|tag)?s?([\W_]ref)?\W*",
     re.IGNORECASE,
@@ -20,7 +20,21 @@ SYMBOL_HEADING = re.compile(
     re.IGNORECASE,
 )
 
+YES = frozenset({"yes", "y", "true", "t", "1", "1.0"})
+NO = frozenset({"no", "n", "false", "f", "0", "0.0"})
+
+_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _BLANKS = " \t\n\xa0\u2009\u200b\u202f\u3000\ufeff"
+
+
+def is_heading(cell: str) -> bool:
+    """Whether a cell is a heading over the names of genes or samples."""
+    return bool(ID_HEADING.fullmatch(cell) or SAMPLE_HEADING.fullmatch(cell))
+
+
+def words(heading: str) -> list[str]:
+    """`log 2 fold change` for `log2FoldChange`, and `adj p val` for `adj.P.Val`."""
+    return [word.lower() for word in _WORD.findall(heading)]
 
 
 def label(cell: str) -> str:

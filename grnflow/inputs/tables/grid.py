@@ -5,21 +5,29 @@ import io
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from grnflow.core.numbers import MISSING, is_number
 from grnflow.errors import UserError, suggest
+from grnflow.inputs.budget import afford
 from grnflow.inputs.tables.cells import label
 from grnflow.inputs.tables.text import read_text
 from grnflow.recipe.files import File
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _EMPTY = re.compile(r'[\s,;|"\ufeff\x1a]*')
-_COMMENT = re.compile(r'\s*"?(#|!\w|\^[A-Z]|```|sep=)')
+_COMMENT = re.compile(
+    r'\s*(?!"#[\w.-]*[a-z][\w.-]*")"?'  # a quoted word is a label, whatever it begins with
+    r"(#|[!^](series|sample|platform|dataset|subset|database|annotation)|```|sep=)",
+    re.IGNORECASE,
+)
+_CELL_BYTES = 16
+_COLUMN_BYTES = 500
 _SAMPLED_ROWS = 30
 _SAMPLED_TEXT = 100_000
 
@@ -35,6 +43,8 @@ class Grid:
     lines: list[int]
     """The line of the file on which each row begins."""
     comments: list[str]
+    width: int
+    """No row has more cells than this."""
 
     def cells(self, row: int) -> list[str]:
         return split(self.rows[row], self.separator)
@@ -45,11 +55,22 @@ class Grid:
         steps = max(6, min(_SAMPLED_ROWS, _SAMPLED_TEXT // max(map(len, rows[-20:]), default=1)))
         return [split(rows[row], self.separator) for row in _spread(len(rows), steps)]
 
+    def thinned(self, most: int) -> Self:
+        """The top of a long table, and rows from all over the rest."""
+        if len(self.rows) <= most:
+            return self
+        # Drawn, since even steps can fall in time with a table that is sorted by gene.
+        drawn = np.random.default_rng(0).integers(len(self.rows), size=most)
+        rows = np.union1d(np.arange(most // 10), drawn).tolist()
+        return replace(
+            self, rows=[self.rows[row] for row in rows], lines=[self.lines[row] for row in rows]
+        )
+
     def parse(self, rows: Sequence[int], **options: Any) -> pd.DataFrame:
         """These rows through pandas' parser, as numbered columns. Short rows are padded."""
         chosen = [self.rows[row] for row in rows]
         # The header is as wide as the widest row, since pandas can cut a longer one silently.
-        width = 1 + max(row.count(self.separator) for row in chosen)
+        width = self.width
         lines = _Stream([self.separator.join(map(str, range(width))), *chosen])
         options["low_memory"] = len(chosen) > width  # a wide table is quicker in one piece
         with warnings.catch_warnings():
@@ -57,17 +78,13 @@ class Grid:
             frame = pd.read_csv(
                 lines, sep=self.separator, skipinitialspace=True, keep_default_na=False, **options
             )
-        frame.columns = range(width)
+        frame.columns = frame.columns.astype(int)
         return frame
 
     def texts(self) -> pd.DataFrame:
-        """Every cell as text. A header one cell short, as R writes it, is moved into place."""
-        frame = self.parse(range(len(self.rows)), dtype=object, na_filter=False)
-        if {len(row) for row in self.sample(1)} == {len(self.cells(0)) + 1}:
-            frame.iloc[0] = ["", *frame.iloc[0, :-1]]
-        for column in frame:
-            frame[column] = frame[column].map(label)
-        return frame.loc[:, (frame != "").any()].astype(object)
+        """Every cell as text, without the empty columns."""
+        frame = self.parse(range(len(self.rows)), dtype=object, na_filter=False).apply(labels)
+        return frame.loc[:, (frame != "").any()]
 
     def column(self, choice: str, headings: Sequence[str]) -> int:
         """The position of the column that a recipe names, by its heading or its number from 1."""
@@ -88,7 +105,7 @@ def read_grid(file: File) -> Grid:
     name = f"{file.label} (sheet {sheet})" if sheet else file.label
     lines = text.split("\n")
     try:
-        separator = "\t" if sheet else _separator([ln for ln in lines if _is_content(ln)])
+        separator = "\t" if sheet else _separator(_some_content(lines))
     except csv.Error as error:
         raise UserError(f"{name} is not a table: {error}.") from error
     rows, numbers, comments = [], [], []
@@ -104,7 +121,16 @@ def read_grid(file: File) -> Grid:
     if above and _heads(above[-1][1], rows[0], separator):
         rows.insert(0, above[-1][1].replace("#", "", 1).lstrip(" "))
         numbers.insert(0, above[-1][0])
-    return Grid(name, separator, rows, numbers, [row for _, row in comments])
+    width = 1 + max(row.count(separator) for row in rows)
+    afford(len(text) + width * (_COLUMN_BYTES + _CELL_BYTES * len(rows)), name)
+    return Grid(name, separator, rows, numbers, [row for _, row in comments], width)
+
+
+def labels(cells: pd.Series) -> pd.Series:
+    """A column of text as labels. Each distinct cell is looked at once."""
+    codes, distinct = pd.factorize(cells.to_numpy())
+    names = np.array([label(cell) for cell in distinct], dtype=object)
+    return pd.Series(names[codes], cells.index, dtype=object)
 
 
 def split(row: str, separator: str) -> list[str]:
@@ -120,15 +146,20 @@ class _Stream(io.TextIOBase):
 
     def __init__(self, lines: list[str]) -> None:
         self._lines = iter(lines)
+        self._batch = 1 + _SAMPLED_TEXT // (1 + len(lines[-1]))
 
     def read(self, size: int | None = -1) -> str:
-        return "\n".join([*islice(self._lines, 20), ""])
+        return "\n".join([*islice(self._lines, self._batch), ""])
 
 
 def _is_content(line: str) -> bool:
     if line[:1].isalnum():
         return not line.startswith("sep=")
     return not (_EMPTY.fullmatch(line) or _COMMENT.match(line))
+
+
+def _some_content(lines: list[str]) -> list[str]:
+    return [line for line in lines[:: len(lines) // 10_000 + 1] if _is_content(line)]
 
 
 def _heads(comment: str, row: str, separator: str) -> bool:

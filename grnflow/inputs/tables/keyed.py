@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from grnflow.inputs.tables.cells import ID_HEADING, SAMPLE_HEADING
+from grnflow.core.numbers import is_number
+from grnflow.inputs.quoting import could_be_id
+from grnflow.inputs.tables.cells import is_heading
 from grnflow.inputs.tables.grid import Grid
 
 _HEADER_ROWS = 20
@@ -35,29 +37,52 @@ def read_keyed(
     cells = grid.texts()
     cells.columns = range(cells.shape[1])
     known = [{cell for cell in cells[at].unique() if cell and knows(cell)} for at in cells]
-    may_key = [bool(known[at]) and (numbered or not _counts_up(cells[at])) for at in cells]
-    key = max(range(len(known)), key=lambda at: (may_key[at], len(known[at])))
+
+    def fitness(at: int) -> tuple[bool, int, float]:
+        may_key = bool(known[at]) and (numbered or not counts_up(cells[at]))
+        return may_key, len(known[at]), 0 if any(known) else _share_of_ids(cells[at])
+
+    key = max(range(len(known)), key=fitness)
     first_known = cells[key].isin(known[key]).to_numpy().argmax() if known[key] else 1
-    above = cells.iloc[: min(first_known, _HEADER_ROWS)].to_numpy().tolist()
-    header = _header(above, key)
-    headings = [""] * cells.shape[1] if header is None else above[header]
+    header = _header(cells.iloc[: min(first_known, _HEADER_ROWS)].to_numpy().tolist(), key)
     body = cells.iloc[0 if header is None else header + 1 :]
+    headings = [""] * cells.shape[1] if header is None else aligned(cells.iloc[header], body)
     return Keyed(headings, body, key if column is None else grid.column(column, headings))
 
 
-def _counts_up(cells: pd.Series) -> bool:
-    return any(
+def aligned(header: pd.Series, body: pd.DataFrame) -> list[str]:
+    """The header over its columns. R writes none over its row names, so that it is a cell short."""
+    names = list(header)
+    if len(names) < 2 or names[-1] or not all(names[:-1]) or body.empty:
+        return names
+    first, second, last = (body.iloc[:, at] for at in (0, 1, -1))
+    is_over_first = is_heading(names[0]) and not (counts_up(first) or first.equals(second))
+    return names if is_over_first or 4 * (last != "").sum() < len(last) else ["", *names[:-1]]
+
+
+def counts_up(cells: pd.Series) -> bool:
+    """Whether a column numbers its rows, below what may be a heading."""
+    return len(cells) > 1 and any(
         all(cell == str(number) for number, cell in enumerate(cells.iloc[1:], first))
         for first in (0, 1, 2)
     )
+
+
+def _share_of_ids(cells: pd.Series) -> float:
+    """Roughly, the share of a column that is distinct words."""
+    ids = [cell for cell in cells.unique() if could_be_id(cell) and not is_number(cell)]
+    return round(3 * len(ids) / len(cells))
 
 
 def _header(rows: list[list[str]], key: int) -> int | None:
     """Of the rows above the first known name, the one that reads most like a header."""
 
     def likeness(row: list[str]) -> tuple[bool, int]:
-        heading = ID_HEADING.fullmatch(row[key]) or SAMPLE_HEADING.fullmatch(row[key])
-        return bool(row[key] and (heading or not row[0])), len(set(row) - {""})
+        return bool(row[key] and (is_heading(row[key]) or not row[0])), len(set(row) - {""})
 
     best = max(range(len(rows)), key=lambda row: likeness(rows[row]), default=None)
-    return best if best is not None and likeness(rows[best]) > (False, 1) else None
+    if best is None:
+        return None
+    # R heads a single column, beside its row names, with a single word.
+    is_lone_word = len(rows) == 1 and len(rows[0]) == 2 and could_be_id(rows[0][0])
+    return best if likeness(rows[best]) > (False, 1) or is_lone_word else None

@@ -1,23 +1,24 @@
 """The text of a file: unpacked if it is compressed, and as tab-separated lines if a workbook."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
-import zlib
-from collections.abc import Callable
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+from xopen import xopen
 
 from grnflow.core.text import decode
 from grnflow.errors import UserError, suggest
+from grnflow.inputs.budget import afford
 from grnflow.recipe.files import File
 
-_UNPACKERS: dict[bytes, Callable[[bytes], bytes]] = {
-    b"\x1f\x8b": gzip.decompress,
-    b"BZh9": bz2.decompress,
-    b"\xfd7zXZ": lzma.decompress,
-}
+_CHUNK_BYTES = 1 << 22
+_COPIES = 3  # as bytes, as text and as lines
+_LINE_BYTES = 120
+_GEO_METADATA = re.compile(r"^!.*", re.MULTILINE)
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _IMPOSTORS = {
     (b"version https://git-lfs",): "a Git LFS pointer, not the data. Run git lfs pull.",
@@ -30,7 +31,7 @@ _IMPOSTORS = {
 
 def read_text(file: File) -> tuple[str, str | None]:
     """The text, with `\\n` between lines, and the name of the sheet if it came from a workbook."""
-    data = _unpacked(file)
+    data = read_bytes(file)
     if data.startswith(_WORKBOOKS):
         return _sheet_text(data, file)
     if file.sheet:
@@ -39,29 +40,52 @@ def read_text(file: File) -> tuple[str, str | None]:
         if data[:100].lstrip().lower().startswith(openings):
             raise UserError(f"{file.label} is {nature}")
     text = decode(data, file.label).replace("\0", "")
-    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text), None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+        if "\n!" in text:  # GEO keeps the carriage returns in what its submitters paste
+            text = _GEO_METADATA.sub(lambda line: line[0].replace("\r", " "), text)
+        text = text.replace("\r", "\n")
+    return text, None
 
 
-def _unpacked(file: File) -> bytes:
+def read_bytes(file: File) -> bytes:
+    """The content, unpacked. It is refused as soon as it outgrows the memory budget."""
     if file.local.is_dir():
         raise UserError(f"{file.label} is a folder. Name a file in it.")
+    data, needed = io.BytesIO(), 0
+    for chunk in _chunks(file):
+        needed += _COPIES * len(chunk) + _LINE_BYTES * _lines_in(chunk)
+        afford(needed, file.label)
+        data.write(chunk)
+    return data.getvalue()
+
+
+def _lines_in(chunk: bytes) -> int:
+    return chunk.count(b"\n") or chunk.count(b"\r")
+
+
+def _chunks(file: File) -> Iterator[bytes]:
     try:
-        data = file.local.read_bytes()
+        source = file.local.open("rb")
     except OSError as error:
         raise UserError(f"{file.label} cannot be read: {error.strerror}.") from error
-    try:
-        return next(
-            (undo(data) for mark, undo in _UNPACKERS.items() if data.startswith(mark)), data
-        )
-    except (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError) as error:
-        raise UserError(
-            f"{file.label} is truncated or damaged ({error}). Download or copy it again."
-        ) from error
+    # Opened again without its name, so that the content decides: browsers unpack, and keep `.gz`.
+    with source, open(source.fileno(), "rb", closefd=False) as nameless:
+        try:
+            with xopen(nameless, "rb", threads=0) as stream:
+                while chunk := stream.read(_CHUNK_BYTES):
+                    yield chunk
+        except Exception as error:  # each codec has its own class of errors
+            raise UserError(
+                f"{file.label} is truncated or damaged ({error}). Download or copy it again."
+            ) from error
 
 
 def _sheet_text(data: bytes, file: File) -> tuple[str, str]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        afford(_COPIES * sum(part.file_size for part in archive.infolist()), file.label)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
