@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 import grnflow
+from grnflow.engines.cid.directness import directness
 from grnflow.simulate.six_node import BINDING, SixNode
 from grnflow.stats.dependence import cosine_terms
-from grnflow.stats.directness import directness
 
 TRUE_EDGES = set(map(frozenset, BINDING))
 

@@ -12,9 +12,10 @@ import pandas as pd
 from scipy.special import ndtr
 
 import grnflow
+from grnflow.engines.cid.permutations import PartialTest, candidate_kernels
 from grnflow.simulate.six_node import SixNode
 from grnflow.stats.cid import bandwidth, marginal_bandwidth, robustly_scaled
-from grnflow.stats.cid_permutations import PartialTest, candidate_kernels, shuffles
+from grnflow.stats.resampling import shuffles
 
 
 def plain_counts(y, given, candidates, orders):

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from grnflow.engines.ggm.evidence import TripletTest
+from grnflow.engines.common.job import Job
+from grnflow.engines.ggm.evidence import Evidence
 from grnflow.engines.ggm.layers import Step
 from grnflow.measures.correlation import Spearman
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
-from grnflow.stats.triplets import Alphas
 
 
 def vectorised_counts(below, pool):
@@ -45,11 +45,16 @@ def triplets():
     frame, pathway = expression("ath_wood"), gene_list("ath_wood", "pathway")
     below = Spearman().unit_vectors(frame.loc[pathway].to_numpy())
     pool = Spearman().unit_vectors(frame.drop(pathway).to_numpy())
-    step = Step(1, np.arange(len(below)), np.arange(len(pool)), None, frame.index, Context())
-    test = TripletTest(Alphas(0.05, 0.05, 0.05), Significance(), listed=False)
+    step = Step(
+        1,
+        np.arange(len(below)),
+        np.arange(len(pool)),
+        None,
+        Job(None, None, Significance(), Context()),
+    )
     jobs = {
         "numpy": lambda: vectorised_counts(below, pool),
-        "grnflow": lambda: test(step, below, pool @ below.T).counts,
+        "grnflow": lambda: Evidence(step, below, pool @ below.T, [0.05] * 3).counts,
     }
     assert (jobs["numpy"]() == jobs["grnflow"]()).all()
     count = len(pool) * len(below) * (len(below) - 1) / 2

@@ -7,12 +7,18 @@ from grnflow.errors import GrnflowError, UserError
 
 if TYPE_CHECKING:
     from grnflow.api import infer, run
+    from grnflow.measures.values import cid, pcid
     from grnflow.result import Result
-    from grnflow.stats.cid import cid, pcid
 
 __all__ = ["GrnflowError", "Result", "UserError", "cid", "infer", "pcid", "run"]
 
-_HOMES = {"infer": "api", "run": "api", "Result": "result", "cid": "stats.cid", "pcid": "stats.cid"}
+_HOMES = {
+    "infer": "api",
+    "run": "api",
+    "Result": "result",
+    "cid": "measures.values",
+    "pcid": "measures.values",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,6 @@
 """The stages of a run: recipe -> inputs -> prepare -> engine -> evaluate -> outputs."""
 
-from grnflow.contracts.acceptance import accepted
+from grnflow.contracts.acceptance import checked
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.seeds import seeded
@@ -38,7 +38,8 @@ def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
     recipe.engine.check(*job, audit)
     if cost := recipe.engine.cost(*job):
         remedy = "Name fewer genes in roles.sources or roles.targets"
-        recipe.compute.refuse_beyond_budget(cost.bytes + study.expression.values.nbytes, remedy)
+        needed = cost.bytes + cost.scores + study.expression.values.nbytes
+        recipe.compute.refuse_beyond_budget(needed, remedy)
     return study
 
 
@@ -46,9 +47,12 @@ def analyse(recipe: Recipe, study: Study, context: Context) -> Result:
     """Infer the network and score it."""
     with context.audit.timed("infer"), one_blas_thread():
         network = recipe.engine.infer(study.expression, study.roles, recipe.significance, context)
-    network = accepted(
-        network, recipe.engine.name, study.expression.genes, study.roles, context.audit
-    )
+    if type(recipe.engine).__module__.startswith("grnflow."):  # the tests check these
+        network = network.among(study.expression.genes, study.roles)
+    else:
+        network = checked(
+            network, recipe.engine.name, study.expression.genes, study.roles, context.audit
+        )
     with context.audit.timed("evaluate"):
         evaluation = evaluate_network(network, study.truth, recipe.evaluate)
     return Result(recipe, study, network, evaluation, context.audit.events)

@@ -5,7 +5,8 @@ import pytest
 
 from grnflow import registry
 from grnflow.contracts.engine import Engine
-from grnflow.testing import EngineContract
+from grnflow.contracts.measure import Measure
+from grnflow.testing import EngineContract, MeasureContract
 
 ENGINES = [{"name": name} for name in registry.names(Engine)] + [
     {"name": "cid", "procedure": "published"},
@@ -24,6 +25,13 @@ class TestBuiltIn(EngineContract):
 @pytest.mark.usefixtures("outside_plugin")
 class TestOutside(EngineContract):
     engine = {"name": "strongest"}  # noqa: RUF012
+
+
+@pytest.mark.parametrize("measure", registry.names(Measure))
+class TestMeasures(MeasureContract):
+    @pytest.fixture(autouse=True)
+    def _choose(self, measure):
+        self.measure = measure
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,11 @@ def test_a_stored_project_opens(project, command, tmp_path):
     assert {f"{stem}.tsv" for stem in stored.tables} == {
         file.name for file in (project / "result").glob("*.tsv")
     }
+    network = stored.network
+    assert list(network.genes[network.roles.sources]) == list(
+        stored.tables["genes"].query("role == 'source'")["gene"]
+    )
+    assert len(network.ranked_pairs().best(1000)[2]) == len(stored.tables["ranking"])
     assert (
         "In the network" in command("explain", project / "result", "regulator0", "target0").stdout
     )

@@ -71,6 +71,9 @@ def test_the_documented_plugins_work(outside_plugin, command):
         for name in dir(suite):
             if name.startswith("test_"):
                 getattr(suite, name)()
+    measures = import_module("ourlab").TestAgreement()
+    measures.test_unrelated_genes_hold_the_error_rate()
+    measures.test_planted_links_are_strongest_and_significant()
     listed = command("plugins").stdout
     assert "must declare has_partial, signed, symmetric" in listed
     assert re.search(r"agreement .*\(signed, symmetric\)", listed)

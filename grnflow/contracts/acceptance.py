@@ -15,13 +15,13 @@ from grnflow.errors import GrnflowError, counted, some
 from grnflow.stats.arrays import Labels, pair_keys
 
 
-def accepted(network: object, engine: str, genes: Labels, roles: Roles, audit: Audit) -> Network:
+def checked(network: object, engine: str, genes: Labels, roles: Roles, audit: Audit) -> Network:
     """An engine's network with its genes and roles. A malformed one is refused."""
     fault = f"it is a {type(network).__name__}, not a Network"
     if isinstance(network, Network):
         network = replace(network, genes=genes, roles=roles)
         if not (fault := next(_faults(network), "")):
-            return _each_edge_once(network, engine, audit)
+            return _each_edge_once(network.among(genes, roles), engine, audit)
     raise GrnflowError(
         f"The engine '{engine}' gave a malformed network: {fault}. This is a fault in that "
         "engine, not in your recipe."

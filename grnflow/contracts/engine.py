@@ -19,12 +19,16 @@ if TYPE_CHECKING:
     from grnflow.recipe.significance import Significance
     from grnflow.runtime.context import Context
 
+Tables = Mapping[str, "pd.DataFrame"]
+
 
 class Cost(NamedTuple):
     """What inference is expected to take on one core, beyond the matrix itself."""
 
     seconds: float
     bytes: float
+    scores: float = 0
+    """The further bytes of any `Context.score_matrix`, which go to disk if they are many."""
 
 
 class Engine(Plugin):
@@ -63,9 +67,7 @@ class Engine(Plugin):
         """A few sentences for a paper's methods section: what was done, with which parameters."""
         return f"The network was inferred with the {self.name} engine. {self.headline()}"
 
-    def explain(
-        self, genes: Sequence[str], tables: Mapping[str, pd.DataFrame], events: Sequence[Event]
-    ) -> list[str]:
+    def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         """Sentences on the tests that a gene or a pair passed or failed, and on what beat it.
 
         `tables` holds a stored result's tables by stem (`edges`, `regulators`, `ranking`,

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import ndtri
 
 from grnflow.contracts.plugin import Plugin
 from grnflow.stats.arrays import Floats, Indices
@@ -46,6 +47,12 @@ class Measure(Plugin):
     def least_strength(self, genes: Any, p_value: float) -> float:
         """A strength below which no pair reaches this p-value, and so none needs computing."""
         return -np.inf
+
+    def perfect_p_value(self, samples: int) -> float:
+        """The p-value of a gene with its copy."""
+        values = ndtri((np.arange(samples) + 0.5) / samples)
+        genes, x, y = self.prepare(np.array([values, values])), np.array([0]), np.array([1])
+        return float(self.p_values(genes, self.scores(genes, x, y)[0], x, y)[0])
 
     def strengths(self, scores: Floats) -> Floats:
         """The scores with any sign dropped."""

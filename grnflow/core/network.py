@@ -1,7 +1,7 @@
 """What an engine returns."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,6 +97,11 @@ class Network:
             genes=genes,
             roles=Roles(sources, targets),
         )
+
+    def among(self, genes: Labels, roles: Roles) -> "Network":
+        """The network as a run keeps it."""
+        reason = "" if len(self.edges) else self.empty_reason
+        return replace(self, genes=genes, roles=roles, empty_reason=reason)
 
     def rows(self, genes: Iterable[str]) -> Indices:
         """The row of each gene id, or -1 where there is none."""

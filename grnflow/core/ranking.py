@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.arrays import Floats, Indices, blocks, same_genes
 
 _BLOCK_PAIRS = 4_000_000
 
@@ -36,8 +36,7 @@ class Ranking:
         """A few sources at a time, with a copy of their scores in which self-pairs are NaN."""
         for block in blocks(len(self.sources), _BLOCK_PAIRS // max(1, len(self.targets))):
             sources, scores = self.sources[block], np.array(self.scores[block])
-            _, rows, columns = np.intersect1d(sources, self.targets, return_indices=True)
-            scores[rows, columns] = np.nan
+            scores[same_genes(sources, self.targets)] = np.nan
             yield sources, scores
 
     def best(self, count: int) -> tuple[Indices, Indices, Floats]:

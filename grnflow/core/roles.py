@@ -18,6 +18,11 @@ class Roles:
     """The engine's own gene lists, by parameter."""
 
     @property
+    def genes(self) -> Indices:
+        """The rows that have a role."""
+        return np.union1d(self.sources, self.targets)
+
+    @property
     def pairs(self) -> int:
         """The number of ordered pairs of different genes that the roles allow."""
         both = np.intersect1d(self.sources, self.targets)

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import NonNegativeFloat
 
 from grnflow.core.roles import Roles
-from grnflow.engines.common.information import InformationEngine
-from grnflow.engines.common.scan import Scorer
+from grnflow.engines.common.pair_engine import InformationEngine
+from grnflow.engines.common.scorer import Scorer
 from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Mask
 
@@ -31,7 +31,7 @@ class Clr(InformationEngine):
     """The least CLR score of an edge."""
 
     def scorer(self, plain: Scorer, genes: int, roles: Roles, context: Context) -> Scorer:
-        rows = np.union1d(roles.sources, roles.targets)
+        rows = roles.genes
         strips = [rows[strip] for strip in plain.strips(len(rows), genes)]
         backgrounds = np.ones((2, genes), dtype=np.float32)
         results = context.map("Measuring backgrounds", _background, strips, plain, genes)

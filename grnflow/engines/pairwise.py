@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from grnflow.engines.common.engine import AnyMeasure, PairEngine
+from grnflow.engines.common.pair_engine import AnyMeasure, PairEngine
 
 
 class Pairwise(PairEngine):

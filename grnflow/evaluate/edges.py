@@ -9,7 +9,7 @@ from grnflow.core.network import Network
 from grnflow.core.roles import Roles
 from grnflow.core.study import Truth
 from grnflow.evaluate.pairs import ListedPairs, RankedPairs, pair_codes, scored_roles
-from grnflow.evaluate.scores import Selection, section
+from grnflow.evaluate.scores import Cut, section
 from grnflow.evaluate.tally import Tally
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.stats.arrays import Indices, Mask
@@ -47,13 +47,13 @@ def score_edges(network: Network, truth: Truth, settings: Evaluate) -> dict[str,
     }
 
 
-def _selection(edges: Indices, directed: Mask, true: Indices, pairs: Roles) -> Selection:
+def _selection(edges: Indices, directed: Mask, true: Indices, pairs: Roles) -> Cut:
     """An undirected edge is true if either direction is. Edges outside the pairs do not count."""
     arcs = np.concatenate([edges, edges[:, ::-1]])
     scored = pairs.allow(*arcs.T) & np.concatenate([np.ones_like(directed), ~directed])
     codes = pair_codes(arcs)
     hits = scored & np.isin(codes, pair_codes(true))
-    return Selection(
+    return Cut(
         selected=int(scored.reshape(2, -1).any(axis=0).sum()),
         correct=int(hits.reshape(2, -1).any(axis=0).sum()),
         found=len(pd.unique(codes[hits])),
@@ -87,4 +87,4 @@ def _undirected(
         true_scores = np.fmax(ranked.scores_of(true), ranked.scores_of(true[:, ::-1]))
         tally = Tally.count(true_scores, ranked.unordered(), pairs.unordered_pairs)
     correct = int(np.isin(pair_codes(selected), pair_codes(true)).sum())
-    return section(tally, Selection(len(selected), correct, correct, len(selected)))
+    return section(tally, Cut(len(selected), correct, correct, len(selected)))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from grnflow.core.network import Network
 from grnflow.core.study import Truth
-from grnflow.evaluate.scores import Selection, section
+from grnflow.evaluate.scores import Cut, section
 from grnflow.evaluate.tally import Tally
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.stats.arrays import Floats
@@ -30,7 +30,7 @@ def score_regulators(network: Network, truth: Truth, settings: Evaluate) -> dict
         "rule": "all",
         "known_missing": truth.regulators_missing,
         "known_unscored": len(known) - len(true),
-        **section(tally, Selection(len(selected), correct, correct, len(selected)), settings.top),
+        **section(tally, Cut(len(selected), correct, correct, len(selected)), settings.top),
         "curves": tally.curves(),
     }
 

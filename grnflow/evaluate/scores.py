@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from grnflow.evaluate.tally import Tally
 
 
-class Selection(NamedTuple):
+class Cut(NamedTuple):
     """What passed the engine's cut."""
 
     selected: int
@@ -18,7 +18,7 @@ class Selection(NamedTuple):
     """Candidates that the selection covers. An undirected edge can cover two."""
 
 
-def section(tally: Tally, selection: Selection, top: Sequence[int] | None = None) -> dict[str, Any]:
+def section(tally: Tally, selection: Cut, top: Sequence[int] | None = None) -> dict[str, Any]:
     """Scores, with those that a random ranking and a random selection of this size would get."""
     selected, correct, found, draws = selection
     lucky = min(1.0, tally.density * (draws / selected if selected else 1))

@@ -5,8 +5,8 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from grnflow.contracts.measure import Measure
+from grnflow.measures.binning import Binned, bin_by_rank
 from grnflow.stats.arrays import Floats, Indices
-from grnflow.stats.information import Binned, bin_by_rank
 
 
 class MutualInformation(Measure):

@@ -25,3 +25,8 @@ def evenly(length: int, most: int) -> Indices:
 def pair_keys(first: Indices, second: Indices) -> Indices:
     """One number for each pair of genes, whichever comes first."""
     return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
+
+
+def same_genes(rows: Indices, columns: Indices) -> tuple[Indices, Indices]:
+    """The cells of a matrix of rows x columns at which a gene meets itself."""
+    return np.intersect1d(rows, columns, assume_unique=True, return_indices=True)[1:]

@@ -1,9 +1,14 @@
-"""Student's test of a correlation, both ways round."""
+"""The linear test of two genes, alone or given others. Vectors are centred unit rows."""
 
 import numpy as np
 from scipy.special import betaincc, betainccinv
 
 from grnflow.stats.arrays import Floats
+from grnflow.stats.tails import correlation_shapes, correlation_tail
+from grnflow.stats.transforms import unit_rows
+
+COPY = 1 - 1e-4
+"""Genes that correlate more closely are one and the same, but for rounding."""
 
 
 def correlation_p_values(r: Floats, freedom: int) -> Floats:
@@ -11,6 +16,29 @@ def correlation_p_values(r: Floats, freedom: int) -> Floats:
     return betaincc(0.5, freedom / 2, np.minimum(r**2, 1))
 
 
-def critical_correlation(alpha: float, freedom: int) -> float:
+def critical_correlation(alpha: float, freedom: float) -> float:
     """The correlation whose two-sided p-value is `alpha`."""
     return float(np.sqrt(betainccinv(0.5, freedom / 2, alpha)))
+
+
+def partial_correlation(r: Floats, a: Floats, b: Floats) -> Floats:
+    """r given a third gene that has correlations a and b with its ends; 0 if it copies one."""
+    distinct = np.maximum(np.abs(a), np.abs(b)) < COPY
+    return distinct * (r - a * b) / np.sqrt(np.where(distinct, (1 - a * a) * (1 - b * b), 1))
+
+
+def residuals(vectors: Floats, given: list[Floats]) -> Floats:
+    """Each row without its parts along that row of some orthonormal arrays; 0 if none is left."""
+    for basis in given:
+        vectors = vectors - np.vecdot(vectors, basis)[:, None] * basis
+    return unit_rows(vectors * (np.vecdot(vectors, vectors) > 1e-8)[:, None])
+
+
+def paired_test(x: Floats, y: Floats, samples: int) -> tuple[Floats, Floats]:
+    """The correlations of paired rows, and p-values that allow for ties and outliers.
+
+    For a conditional test, give residuals, and one sample less for each gene that was given.
+    """
+    r, rows = np.vecdot(x, y), np.arange(len(x))
+    shapes = correlation_shapes(np.concatenate([x, y]))
+    return r, correlation_tail(r, shapes, rows, rows + len(x), samples)

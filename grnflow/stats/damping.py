@@ -12,18 +12,18 @@ from grnflow.stats.arrays import Floats, evenly
 from grnflow.stats.transforms import normal_scores, unit_rows
 
 MOST_PROGRAMMES = 200
-# A programme as strong as this many genes is a module, not a trend: few genes need little damping.
-_LEAST_RIDGE = 4
+LEAST_RIDGE = 4
+"""A programme as strong as this many genes is a module, not a trend: a panel needs no damping."""
 
 
-def tempered(values: Floats) -> Floats:
+def robust_profiles(values: Floats) -> Floats:
     """Unit rows halfway between the values and their normal scores, which tames outliers."""
     return unit_rows(unit_rows(values) + unit_rows(normal_scores(values)))
 
 
 def damp(vectors: Floats) -> Floats:
     """Damp centred unit rows, genes x samples. The ridge is the mean of E, if that is enough."""
-    ridge = max(len(vectors) / vectors.shape[1], _LEAST_RIDGE)
+    ridge = max(len(vectors) / vectors.shape[1], LEAST_RIDGE)
     strengths, programmes = strongest_programmes(vectors)
     removed = np.sqrt((strengths[0] + ridge) / (strengths + ridge)) - 1
     damped = (vectors @ programmes * removed) @ programmes.T

@@ -20,7 +20,7 @@ from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.compiled import kernel
 from grnflow.stats.splitting import permutation_tail
 from grnflow.stats.tails import SMALLEST, Shapes, shapes, tail
-from grnflow.stats.transforms import unit_rows
+from grnflow.stats.transforms import by_rank, unit_rows
 
 TERMS = 4
 _EXACT_SAMPLES = 64
@@ -49,13 +49,16 @@ class Terms:
 
     def statistic(self, sources: Indices | slice, targets: Indices | slice) -> Floats:
         """Sources x targets, float32, from 0 to 1. It is symmetric."""
-        genes, count, samples = self.values.shape
-        sources, targets = np.arange(genes)[sources], np.arange(genes)[targets]
-        statistics = np.empty((len(sources), len(targets)), dtype=np.float32)
-        for columns in blocks(len(targets), _TILE_ROWS // count):  # tiles that stay in the cache
-            right = self.values[targets[columns], np.arange(count)[:, None]].reshape(-1, samples)
-            for rows in blocks(len(sources), _TILE_ROWS // count):
-                products = self.values[sources[rows]].reshape(-1, samples) @ right.T
+        return self.against(self.values[sources], np.arange(len(self.values))[targets])
+
+    def against(self, terms: Floats, genes: Indices) -> Floats:
+        """The same for any terms, such as residuals: terms x genes."""
+        _, count, samples = terms.shape
+        statistics = np.empty((len(terms), len(genes)), dtype=np.float32)
+        for columns in blocks(len(genes), _TILE_ROWS // count):  # tiles that stay in the cache
+            right = self.values[genes[columns], np.arange(count)[:, None]].reshape(-1, samples)
+            for rows in blocks(len(terms), _TILE_ROWS // count):
+                products = terms[rows].reshape(-1, samples) @ right.T
                 products = products.reshape(-1, count * count, len(right) // count)
                 np.einsum("skt,skt->st", products, products, out=statistics[rows, columns])
         return statistics
@@ -83,10 +86,6 @@ class Terms:
             least = min(least, 0.95 * (mean + excess) / (self.values.shape[2] - 1))
         return float(least)
 
-    def smallest_p_value(self) -> float:
-        """The p-value of a perfect relation between genes without ties."""
-        return float(np.exp(np.interp(1, *self.null)))
-
     def signs(self, sources: Indices, targets: Indices, statistics: ArrayLike = np.inf) -> Indices:
         """For each pair, 1 or -1 if its largest cross-product is the monotone one; otherwise 0.
 
@@ -111,8 +110,7 @@ def _terms(values: Floats, cosines: bool) -> Terms:
     terms = np.empty((len(values), *basis.shape), dtype=np.float32)
     kept, parts = np.empty(len(values)), []
     for block in blocks(len(values), _BLOCK_VALUES // basis.size):
-        rows = np.ascontiguousarray(values[block], dtype=float)
-        shared = _share_among_ties(rows, np.argsort(rows, axis=1), basis)
+        shared = by_rank(values[block], basis)
         kept[block] = np.linalg.norm(shared @ shared.transpose(0, 2, 1), axis=(1, 2))
         shared /= np.sqrt(np.where(kept[block] > 1e-20, kept[block], np.inf))[:, None, None]
         terms[block] = shared
@@ -140,26 +138,6 @@ def _untied_null(samples: int, cosines: bool) -> tuple[Floats, Floats]:
     knots = np.linspace(0, np.sqrt(min(1, 750 / fall)), 2000) ** 2
     gene = np.zeros(len(knots), dtype=np.intp)
     return knots, np.log(np.maximum(tail(knots, shape, gene, gene, samples), SMALLEST))
-
-
-@kernel
-def _share_among_ties(values: Floats, orders: Indices, basis: Floats) -> Floats:
-    """Genes x terms x samples: the basis at each sample's rank, averaged over each run of ties."""
-    count, samples = basis.shape
-    terms = np.empty((len(values), count, samples))
-    for gene in range(len(values)):
-        row, order, start = values[gene], orders[gene], 0
-        for stop in range(1, samples + 1):
-            if stop < samples and row[order[stop]] == row[order[start]]:
-                continue
-            for k in range(count):
-                total = 0.0
-                for rank in range(start, stop):
-                    total += basis[k, rank]
-                for rank in range(start, stop):
-                    terms[gene, k, order[rank]] = total / (stop - start)
-            start = stop
-    return terms
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.compiled import kernel
+from grnflow.stats.resampling import shuffles
 
 _POPULATION = 8192
 _ROUNDS = 40
@@ -28,7 +29,7 @@ def permutation_tail(terms: Floats) -> tuple[Floats, Floats]:
     rng = np.random.default_rng(0)
     samples = terms.shape[1]
     by_sample = np.ascontiguousarray(terms.T)
-    orders = rng.permuted(np.tile(np.arange(samples, dtype=np.int16), (_POPULATION, 1)), axis=1)
+    orders = shuffles(rng, _POPULATION, samples)
     products = terms @ by_sample[orders]
     knots, log_tails, log_mass = [], [], 0.0
     for _ in range(_ROUNDS):

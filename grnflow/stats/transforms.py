@@ -1,11 +1,10 @@
-"""Transforms of each gene's values. All take and return genes x samples."""
+"""Transforms of each gene's values. All take genes x samples."""
 
 import numpy as np
 from scipy.special import ndtri
 
-from grnflow.stats.arrays import Floats, blocks
-
-_BLOCK_VALUES = 250_000
+from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.compiled import kernel
 
 
 def unit_rows(values: Floats) -> Floats:
@@ -19,20 +18,16 @@ def unit_rows(values: Floats) -> Floats:
     return centred
 
 
+def by_rank(values: Floats, table: Floats) -> Floats:
+    """Genes x rows x samples: a table's column at each sample's rank, averaged among ties."""
+    values = np.ascontiguousarray(values, dtype=float)
+    return _share_among_ties(values, np.argsort(values, axis=1), table)
+
+
 def midranks(values: Floats) -> Floats:
     """Ranks from 1 to N along each row, with tied values sharing their mean rank."""
-    rows = np.atleast_2d(values)
-    ranks = np.empty(rows.shape)
-    for block in blocks(len(rows), _BLOCK_VALUES // rows.shape[1]):
-        order = np.argsort(rows[block], axis=1)
-        ordered = np.take_along_axis(rows[block], order, axis=1)
-        opens_run = np.ones(ordered.shape, dtype=bool)
-        opens_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-        starts = np.flatnonzero(opens_run)
-        lengths = np.diff(starts, append=ordered.size)
-        shared = np.repeat(starts % rows.shape[1] + (lengths + 1) / 2, lengths)
-        np.put_along_axis(ranks[block], order, shared.reshape(ordered.shape), axis=1)
-    return ranks.reshape(values.shape)
+    ranks = np.arange(1.0, values.shape[-1] + 1)[None]
+    return by_rank(np.atleast_2d(values), ranks).reshape(values.shape)
 
 
 def normal_scores(values: Floats) -> Floats:
@@ -40,3 +35,22 @@ def normal_scores(values: Floats) -> Floats:
     samples = values.shape[-1]
     quantiles = ndtri(np.arange(1, 2 * samples) / (2 * samples))
     return quantiles[(2 * midranks(values) - 2).astype(np.intp)]
+
+
+@kernel
+def _share_among_ties(values: Floats, orders: Indices, table: Floats) -> Floats:
+    count, samples = table.shape
+    terms = np.empty((len(values), count, samples))
+    for gene in range(len(values)):
+        row, order, start = values[gene], orders[gene], 0
+        for stop in range(1, samples + 1):
+            if stop < samples and row[order[stop]] == row[order[start]]:
+                continue
+            for k in range(count):
+                total = 0.0
+                for rank in range(start, stop):
+                    total += table[k, rank]
+                for rank in range(start, stop):
+                    terms[gene, k, order[rank]] = total / (stop - start)
+            start = stop
+    return terms

@@ -7,7 +7,10 @@ import pytest
 import trustme
 
 from grnflow.errors import UserError
-from grnflow.recipe.files import File
+from grnflow.recipe.document import Document
+from grnflow.recipe.files import File, sha256_of
+from grnflow.recipe.load import validate
+from grnflow.recipe.lock import locked
 
 CONTENT = b"A11\nA21\n"
 
@@ -52,3 +55,13 @@ def test_a_url_is_fetched_once_and_again_if_the_copy_is_damaged(server):
 def test_a_wrong_or_missing_download_is_refused(server, name, cause):
     with pytest.raises(UserError, match=cause):
         _ = File(url=f"{server[0]}/{name}", sha256="0" * 64).local
+
+
+def test_a_file_in_a_mapping_is_found_and_locked(tmp_path):
+    class Shelf(Document):
+        files: dict[str, File]
+
+    (tmp_path / "a.txt").write_text("a")
+    shelf = validate(Shelf, {"files": {"first": "a.txt"}}, tmp_path)
+    assert [key for key, _ in shelf.find(File)] == [("files", "first")]
+    assert locked(shelf, tmp_path)["files"]["first"]["sha256"] == sha256_of(tmp_path / "a.txt")

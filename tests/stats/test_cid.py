@@ -7,10 +7,12 @@ import pytest
 from scipy import stats
 
 import grnflow
+from grnflow import cid
+from grnflow.engines.cid.binned import cid_both_ways
+from grnflow.engines.cid.permutations import PartialTest, candidate_kernels
 from grnflow.errors import UserError
 from grnflow.stats import cid as module
-from grnflow.stats.cid_nodes import cid_both_ways
-from grnflow.stats.cid_permutations import PartialTest, candidate_kernels, shuffles
+from grnflow.stats.resampling import shuffles
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 
@@ -66,7 +68,7 @@ def test_values_match_r():
 @pytest.mark.parametrize("kind", KINDS)
 def test_values_match_the_formula(kind, monkeypatch):
     y, x, *given = values = awkward(kind)
-    both = cid_both_ways(values, np.array([0]), np.array([1]))[0]
+    both = cid_both_ways(np.array([[0, 1]]), values)[0]
     assert both == pytest.approx([slow_cid(y, x), slow_cid(x, y)], abs=1e-5)
     monkeypatch.setattr(module, "_BLOCK_VALUES", 200)
     assert grnflow.cid(y, x) == pytest.approx(slow_cid(y, x), abs=1e-7)
@@ -103,7 +105,7 @@ def test_permutation_counts_match_a_loop(kind, given):
 def test_binned_values_are_close(shape):
     rng = np.random.default_rng(0)
     y, x = values = shape(rng.normal(size=(2, 400)) * 0.7 + rng.normal(size=400))
-    both = cid_both_ways(values, np.array([0]), np.array([1]))[0]
+    both = cid_both_ways(np.array([[0, 1]]), values)[0]
     assert both == pytest.approx([grnflow.cid(y, x), grnflow.cid(x, y)], abs=0.003)
 
 
@@ -137,7 +139,7 @@ def test_memory_stays_below_a_square_matrix(monkeypatch):
     monkeypatch.setattr(module, "_BLOCK_VALUES", 50_000)
     y, x = np.random.default_rng(0).normal(size=(2, 1500))
     tracemalloc.start()
-    module.cid(y, x)
+    cid(y, x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * 1500**2 / 4

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from grnflow.measures.cid import CidMeasure
 from grnflow.stats.dependence import cosine_terms, rank_terms
 
 
@@ -71,7 +72,7 @@ def test_small_p_values_are_not_too_frequent(samples, zeros):
 
 
 def test_few_samples_and_sparse_genes_reach_small_p_values():
-    assert 2 / 87_178_291_200 < cosine_terms(np.arange(14.0)[None]).smallest_p_value() < 1e-9
+    assert 2 / 87_178_291_200 < CidMeasure().perfect_p_value(14) < 1e-9
     twins = np.repeat(zero_heavy(np.random.default_rng(0), 1, 200, 0.9), 2, axis=0)
     assert all_p_values(cosine_terms(twins), 1) < 1e-15
 

@@ -7,12 +7,11 @@ import pandas as pd
 
 from grnflow.core.network import edge_table
 from grnflow.core.roles import Roles
+from grnflow.engines.cid import constants
 from grnflow.engines.cid.paths import STEP, Records
 from grnflow.stats.arrays import Indices, Labels, Mask, pair_keys
 
 Orient = Literal["roles", "asymmetry", "hubs"]
-HUB_MARGIN = 2
-"""By how many neighbours a gene must lead to count as the regulator."""
 
 
 def assemble(
@@ -55,7 +54,7 @@ def _arrows(steps: Records, edges: Records, orient: Orient) -> Indices:
     if orient == "hubs":
         neighbours = np.bincount(np.append(edges["near"], edges["far"]))
         lead = neighbours[steps["near"]] - neighbours[steps["far"]]
-        return np.sign(lead) * (np.abs(lead) >= HUB_MARGIN)
+        return np.sign(lead) * (np.abs(lead) >= constants.HUB_MARGIN)
     return np.zeros(len(steps), dtype=int)
 
 

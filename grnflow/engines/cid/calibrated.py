@@ -4,46 +4,46 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.audit import Audit
-from grnflow.core.expression import Expression
 from grnflow.core.ranking import Ranking
 from grnflow.core.roles import Roles
-from grnflow.engines.cid.admission import Family, choose_links, sources_in_reach
+from grnflow.engines.cid.binned import cid_both_ways
+from grnflow.engines.cid.marginal import MarginalTests, sources_in_reach
 from grnflow.engines.cid.paths import STEP, Paths, Records, start_genes
 from grnflow.engines.cid.verdicts import AMBIGUOUS, DIRECT, NOT_SIGNIFICANT, merged, verdicts
 from grnflow.engines.cid.walk import walk
+from grnflow.engines.common.family import Family
+from grnflow.engines.common.job import Job
 from grnflow.errors import counted
-from grnflow.recipe.significance import Significance
-from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Labels, blocks
-from grnflow.stats.cid_nodes import cid_both_ways
 from grnflow.stats.dependence import Terms, cosine_terms
 
 _STEP = np.dtype([*STEP, ("p_direct", float)])
 _TASK_VALUES = 1_000_000
 
 
-def grow_paths(
-    expression: Expression, roles: Roles, significance: Significance, context: Context, layers: int
-) -> Paths:
+def grow_paths(job: Job, layers: int) -> Paths:
     """Find the links around the start genes, and follow them for so many layers."""
+    expression, roles, significance, context = job
     terms = cosine_terms(expression.values)
-    sources = sources_in_reach(terms, roles, significance, context, layers)
-    family = Family(Roles(sources, roles.targets), significance)
-    selection = family.selection(terms, context)
-    links, ranking = choose_links(selection, family, context)
+    sources = sources_in_reach(job, terms, layers)
+    tests = MarginalTests(job, Roles(sources, roles.targets), terms)
+    links, ranking = tests.links()
     links = merged(links)
-    q_values = family.q_values(links)
-    outcomes = verdicts(links, q_values, family.roles, significance.alpha)
+    q_values = tests.q_values(links)
+    outcomes = verdicts(links, q_values, tests.roles, significance.alpha)
     kept = np.flatnonzero((outcomes == DIRECT) | (outcomes == AMBIGUOUS))
     ends = links["source"][kept], links["target"][kept]
-    steps, followed, stops = walk(*ends, family.roles, start_genes(roles), layers, _STEP)
+    steps, followed, stops = walk(*ends, tests.roles, start_genes(roles), layers, _STEP)
     edges, places = np.unique(kept[followed], return_inverse=True)
-    _fill(steps, links[edges], places, terms, _cids(expression.values, links[edges], context))
+    pairs = np.column_stack((links["source"], links["target"]))[edges]
+    tasks = [pairs[part] for part in blocks(len(pairs), _TASK_VALUES // len(expression.samples))]
+    cids = context.map("Measuring CIDs", cid_both_ways, tasks, expression.values)
+    _fill(steps, links[edges], places, terms, np.vstack([np.empty((0, 2)), *cids]))
     steps["q_value"] = q_values[edges][places]
-    _lift(ranking, links[edges], family.roles)
+    _lift(ranking, links[edges], tests.roles)
     left_out = len(sources) < len(roles.sources)
     reach = {"reached": expression.genes[sources].tolist()} if left_out else {}
-    _record(links, outcomes, family, selection.terms, context.audit, **reach)
+    _record(links, outcomes, tests.family, tests.terms, context.audit, **reach)
     if ambiguous := int((outcomes[edges] == AMBIGUOUS).sum()):
         context.audit.note(
             "ambiguous",
@@ -51,16 +51,7 @@ def grow_paths(
             f"another source would explain as well (p_direct above {significance.alpha:g}).",
         )
     table = _table(links, q_values, outcomes, expression.genes)
-    return Paths(steps, stops, ranking, _why_empty(links, outcomes, family), {"links": table})
-
-
-def _cids(values: Floats, links: Records, context: Context) -> Floats:
-    tasks = [links[block] for block in blocks(len(links), _TASK_VALUES // values.shape[1])]
-    return np.vstack([np.empty((0, 2)), *context.map("Measuring CIDs", _measure, tasks, values)])
-
-
-def _measure(links: Records, values: Floats) -> Floats:
-    return cid_both_ways(values, links["source"], links["target"])
+    return Paths(steps, stops, ranking, _why_empty(links, outcomes, tests.family), {"links": table})
 
 
 def _fill(steps: Records, edges: Records, places: Indices, terms: Terms, cids: Floats) -> None:
@@ -100,7 +91,7 @@ def _record(
 ) -> None:
     alpha, correction = family.significance.alpha, family.significance.correction
     admitted = links["p_value"][outcomes != NOT_SIGNIFICANT]
-    threshold = float(admitted.max(initial=family.lone_level))
+    threshold = float(admitted.max(initial=family.single_link_alpha))
     audit.record(
         "admission",
         f"Admission took the CID test of {counted(family.tests, 'pair')} at q <= {alpha:g} "
@@ -122,8 +113,4 @@ def _why_empty(links: Records, outcomes: Labels, family: Family) -> str:
             "that a start gene may regulate are better explained by other sources, or by none. "
             "See links.tsv; add start genes, or name fewer genes in roles.sources."
         )
-    return (
-        f"The candidates were lost at admission: among {counted(family.tests, 'pair')}, the "
-        f"smallest p-value is {links['p_value'].min():.2g}, and a lone link needs "
-        f"{family.lone_level:.2g}. Use more samples, or name fewer start genes and targets."
-    )
+    return f"All were lost at admission. {family.why_none_passed(links['p_value'].min())}"

@@ -4,23 +4,20 @@ from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Any, ClassVar, Literal
 
-import numpy as np
-import pandas as pd
 from pydantic import PositiveInt
 
-from grnflow.contracts.engine import Cost, Engine
+from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network
-from grnflow.core.ranking import Ranking
 from grnflow.core.roles import Roles
 from grnflow.engines.cid import calibrated, explanations, limits, published
 from grnflow.engines.cid.assembly import Orient, assemble
 from grnflow.engines.cid.trail import record_paths
+from grnflow.engines.common.job import Job, unrestricted
 from grnflow.recipe.genes import Genes
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
-from grnflow.stats.arrays import Indices
 
 _METHODS = {
     "published": (
@@ -98,22 +95,21 @@ class Cid(Engine):
     def infer(
         self, expression: Expression, roles: Roles, significance: Significance, context: Context
     ) -> Network:
-        rows = np.union1d(roles.sources, roles.targets)
-        expression, roles = _restricted(expression, roles, rows)
-        job = expression, roles, significance, context
+        rows = roles.genes  # the others would only cost time
+        job = Job(expression, roles, significance, context).restricted(rows)
+        expression, roles = job.expression, job.roles
         if self.procedure == "published":
-            paths = published.grow_paths(*job, self._rules)
+            paths = published.grow_paths(job, self._rules)
         else:
-            paths = calibrated.grow_paths(*job, self.layers or 1)
+            paths = calibrated.grow_paths(job, self.layers or 1)
         edges, table = assemble(paths.steps, expression.genes, roles, self.orient)
         stops = {expression.genes[start]: reason for start, reason in paths.stops.items()}
         record_paths(table, stops, significance.alpha, context.audit)
-        ranked = paths.ranking
         return Network(
             edges,
-            Ranking(rows[ranked.sources], rows[ranked.targets], ranked.scores),
+            unrestricted(paths.ranking, rows),
             tables={"paths": table, **paths.tables},
-            empty_reason="" if len(edges) else paths.empty_reason,
+            empty_reason=paths.empty_reason,
             starts=expression.genes[roles.named.get("start", [])].tolist(),
             support="paths" if edges["layer"].max() > 1 else "",
         )
@@ -145,9 +141,7 @@ class Cid(Engine):
         ]
         return " ".join(sentence for sentence in sentences if sentence)
 
-    def explain(
-        self, genes: Sequence[str], tables: Mapping[str, pd.DataFrame], events: Sequence[Event]
-    ) -> list[str]:
+    def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         if self.procedure == "published":
             tests = explanations.published_losses(genes, tables, events, self._rules.layers)
         else:
@@ -157,12 +151,3 @@ class Cid(Engine):
     @property
     def _rules(self) -> published.Rules:
         return published.Rules(self.layers or inf, self.stop_at_target_only, self.screen)
-
-
-def _restricted(expression: Expression, roles: Roles, rows: Indices) -> tuple[Expression, Roles]:
-    """The study on these rows alone, so that genes without a role cost nothing."""
-    if len(rows) == len(expression.genes):
-        return expression, roles
-    named = {key: np.searchsorted(rows, genes) for key, genes in roles.named.items()}
-    roles = Roles(np.searchsorted(rows, roles.sources), np.searchsorted(rows, roles.targets), named)
-    return Expression(expression.values[rows], expression.genes[rows], expression.samples), roles

@@ -1,10 +1,11 @@
 """What `grnflow explain` says of a gene or a pair, from a stored result's tables and audit log."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
+from grnflow.contracts.engine import Tables
 from grnflow.core.audit import Event
 from grnflow.core.network import holding
 from grnflow.engines.cid.trail import describe
@@ -12,7 +13,6 @@ from grnflow.engines.cid.verdicts import AMBIGUOUS, DIRECT, EXPLAINED
 from grnflow.errors import counted, some
 
 _LISTED = 5
-Tables = Mapping[str, pd.DataFrame]
 
 
 def on_paths(genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> Iterator[str]:

@@ -1,26 +1,21 @@
 """What each procedure can take on, what that costs, and what it can detect."""
 
-from math import lgamma, log
-
 import numpy as np
-from scipy.special import ndtri
 
 from grnflow.contracts.engine import Cost
 from grnflow.core.audit import Audit
 from grnflow.core.expression import Expression
 from grnflow.core.roles import Roles
-from grnflow.engines.cid.admission import Family
+from grnflow.engines.cid import constants
 from grnflow.engines.cid.paths import start_genes
 from grnflow.engines.cid.published import Rules
-from grnflow.engines.common.family import check_pairs
+from grnflow.engines.common.family import Family, check_pairs
 from grnflow.errors import UserError, counted, some
+from grnflow.measures.cid import CidMeasure
 from grnflow.recipe.significance import Significance
-from grnflow.stats.dependence import cosine_terms
 
-MOST_STEPS = 10_000_000
-MOST_PUBLISHED_SAMPLES = 1000
-MOST_SHUFFLED_VALUES = 100_000_000
-MOST_PUBLISHED_DAYS = 7
+_EFFICIENCY = 0.75
+"""A linear link shows almost wholly in the first cosines, which correlate slightly less."""
 _LONG_PATH = 25
 """With so many genes given, the kernels no longer tell candidates apart, and a path ends."""
 
@@ -39,49 +34,46 @@ def check_roles(expression: Expression, roles: Roles) -> None:
 def check_calibrated(
     samples: int, roles: Roles, significance: Significance, layers: int, audit: Audit
 ) -> None:
-    if _steps(roles, layers) > MOST_STEPS:
+    if _steps(roles, layers) > constants.MOST_STEPS:
         raise UserError(
             f"engine.layers: {counted(len(start_genes(roles)), 'path')} of {layers} layers could "
-            f"hold more than {MOST_STEPS:,} steps. Name fewer genes in engine.start, or remove "
-            "both keys to get every direct link."
+            f"hold more than {constants.MOST_STEPS:,} steps. Name fewer genes in engine.start, "
+            "or remove both keys to get every direct link."
         )
-    family = Family(Roles(start_genes(roles), roles.targets), significance)
-    smallest = cosine_terms(np.arange(samples, dtype=float)[None]).smallest_p_value()
-    _state_power(samples, family.tests, family.lone_level, smallest, "Use more samples", audit)
+    family = Family(Roles(start_genes(roles), roles.targets).unordered_pairs, significance)
+    family.state_power(samples, audit, CidMeasure().perfect_p_value(samples), _EFFICIENCY)
 
 
 def calibrated_cost(samples: int, roles: Roles, layers: int) -> Cost:
-    genes, targets = len(np.union1d(roles.sources, roles.targets)), len(roles.targets)
+    genes, targets = len(roles.genes), len(roles.targets)
     per_pair, per_target = 4e-8 + 1.2e-9 * samples, 2e-5 + 2.5e-6 * samples
     seconds = 0.3 + roles.pairs * per_pair + targets * per_target
-    working = 24 * genes * samples + 4 * roles.pairs + 10_000 * len(roles.sources)
-    return Cost(seconds, 5e7 + working + 500 * _steps(roles, layers))
+    working = 24 * genes * samples + 10_000 * len(roles.sources)
+    return Cost(seconds, 5e7 + working + 500 * _steps(roles, layers), 4 * roles.pairs)
 
 
 def check_published(
     samples: int, roles: Roles, significance: Significance, rules: Rules, audit: Audit
 ) -> None:
-    if samples > MOST_PUBLISHED_SAMPLES:
+    if samples > constants.MOST_PUBLISHED_SAMPLES:
         raise UserError(
-            f"engine.procedure: published takes at most {MOST_PUBLISHED_SAMPLES:,} samples, not "
-            f"{samples:,}, since its time grows as their square. Use calibrated, the default."
+            f"engine.procedure: published takes at most {constants.MOST_PUBLISHED_SAMPLES:,} "
+            f"samples, not {samples:,}, since its time grows as their square. Use calibrated."
         )
-    if significance.permutations * samples > MOST_SHUFFLED_VALUES:
+    if significance.permutations * samples > constants.MOST_SHUFFLED_VALUES:
         raise UserError(
             f"significance.permutations: with {samples:,} samples, cid takes at most "
-            f"{MOST_SHUFFLED_VALUES // samples:,}."
+            f"{constants.MOST_SHUFFLED_VALUES // samples:,}."
         )
     days = published_cost(samples, roles, significance, rules).seconds / 86_400
-    if days > MOST_PUBLISHED_DAYS:
+    if days > constants.MOST_PUBLISHED_DAYS:
         raise UserError(
             f"engine.procedure: published would take about {days:,.0f} days of one core, and its "
-            f"limit is {MOST_PUBLISHED_DAYS}. Name fewer start genes or targets, or use "
-            "calibrated, the default."
+            f"limit is {constants.MOST_PUBLISHED_DAYS}. Name fewer start genes or targets, or "
+            "use calibrated, the default."
         )
-    family = Family(Roles(start_genes(roles)[:1], roles.targets), significance)
-    smallest = max(1 / (significance.permutations + 1), np.exp(log(2) - lgamma(samples + 1)))
-    remedy = "Use more samples or permutations"
-    _state_power(samples, family.tests, family.lone_level, smallest, remedy, audit)
+    family = Family(Roles(start_genes(roles)[:1], roles.targets).pairs, significance)
+    family.state_power(samples, audit, 1 / (significance.permutations + 1), _EFFICIENCY)
 
 
 def published_cost(samples: int, roles: Roles, significance: Significance, rules: Rules) -> Cost:
@@ -105,21 +97,3 @@ def _steps(roles: Roles, layers: int) -> float:
     links = 2 * len(roles.targets)
     per_path = links / len(roles.sources) * 4.0 ** min(layers - 1, 20)
     return len(start_genes(roles)) * min(links, per_path)
-
-
-def _state_power(
-    samples: int, tests: int, level: float, smallest: float, remedy: str, audit: Audit
-) -> None:
-    setting = f"With {counted(samples, 'sample')} and {counted(tests, 'test')} at the first step"
-    if smallest > level:
-        audit.warn(
-            "power",
-            f"{setting}, not even a perfect link is significant on its own: it needs p <= "
-            f"{level:.2g}, and cannot go below {smallest:.2g}. {remedy}, or fewer genes.",
-        )
-        return
-    # A linear link shows almost wholly in the first cosines, whose correlation is slightly lower.
-    r = np.tanh(-ndtri(level / 2) / np.sqrt(0.75 * max(1, samples - 3)))
-    audit.note(
-        "power", f"{setting}, a lone link with a correlation of {r:.2f} is found half of the time."
-    )

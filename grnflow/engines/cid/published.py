@@ -5,18 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grnflow.core.expression import Expression
 from grnflow.core.ranking import Ranking
 from grnflow.core.roles import Roles
-from grnflow.engines.cid.contest import Shuffling, contest
+from grnflow.engines.cid.best_step import Shuffling, best_candidates
 from grnflow.engines.cid.paths import STEP, Paths, Records, start_genes
-from grnflow.recipe.significance import Significance
-from grnflow.runtime.context import Context
+from grnflow.engines.cid.permutations import PartialTest
+from grnflow.engines.common.job import Job
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.cid import robustly_scaled
-from grnflow.stats.cid_permutations import PartialTest, shuffles
 from grnflow.stats.corrections import adjust
 from grnflow.stats.dependence import cosine_terms
+from grnflow.stats.resampling import shuffles
 
 _STEP = np.dtype([*STEP, ("p_swapped", float)])
 
@@ -30,10 +29,9 @@ class Rules:
     screen: bool
 
 
-def grow_paths(
-    expression: Expression, roles: Roles, significance: Significance, context: Context, rules: Rules
-) -> Paths:
+def grow_paths(job: Job, rules: Rules) -> Paths:
     """Grow a path from each start gene. The ranking holds CID(start | target)."""
+    expression, roles, significance, context = job
     starts, values = start_genes(roles), robustly_scaled(expression.values)
     orders = shuffles(context.rng("shuffles"), significance.permutations, values.shape[1])
     shared = values, roles, Shuffling(orders, significance.alpha, significance.correction), rules
@@ -67,7 +65,7 @@ def _grow(
         screening = rules.screen and not len(steps)
         tests = [PartialTest(values[near], values[_without(layers, near)]) for near in sources]
         exhaustive = screening or shuffling.correction != "none"
-        scores, p_values = contest(tests, values[pool], shuffling, exhaustive)
+        scores, p_values = best_candidates(tests, values[pool], shuffling, exhaustive)
         q_values = adjust(np.nan_to_num(p_values, nan=1), shuffling.correction)
         if not len(steps):
             plain[roles.targets != start] = scores[0]
@@ -115,6 +113,8 @@ def _winner(
 def _test_reverse(step: Records, values: Floats, given: list[int], shuffling: Shuffling) -> None:
     """Add pCID(far | near; given), and whether it is the more significant of the two."""
     test = PartialTest(values[step["far"]], values[given])
-    scores, p_values = contest([test], values[step["near"]][None], shuffling, exhaustive=True)
+    scores, p_values = best_candidates(
+        [test], values[step["near"]][None], shuffling, exhaustive=True
+    )
     step["cid_reverse"], step["p_swapped"] = score, p_value = scores.item(), p_values.item()
     step["leans_back"] = (p_value, -score) < (float(step["p_value"]), -float(step["score"]))

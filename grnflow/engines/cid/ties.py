@@ -5,20 +5,20 @@ Shuffles show what share of a family's unrelated pairs really reach each analyti
 share replaces it. Like the null of the largest statistic, it holds for the family as a whole.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from grnflow.core.roles import Roles
 from grnflow.core.seeds import seeded
+from grnflow.engines.cid import constants
+from grnflow.engines.common.job import Job
 from grnflow.errors import counted
-from grnflow.runtime.context import Context
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.arrays import Floats, blocks
 from grnflow.stats.dependence import Terms
+from grnflow.stats.resampling import shuffles
 
-_TIED = 0.9
-"""Shuffles pay once ties leave the median pair less of its scale than this: past 30% zeros."""
 _DRAWN = 256
 """The most sources, and the most targets, that one task draws."""
 _MOST_WORK = 2_000_000_000
@@ -48,46 +48,41 @@ class Shuffled(Terms):
         return super().least_statistic(max(p_value, analytic))
 
 
-def sharpened(
-    terms: Terms, roles: Roles, level: float, permutations: int, context: Context
-) -> Terms:
+def sharpened(job: Job, terms: Terms, roles: Roles, level: float) -> Terms:
     """The test for these pairs, of which none is admitted above `level`."""
-    if np.median(terms.kept[roles.sources]) * np.median(terms.kept[roles.targets]) > _TIED:
+    if (
+        np.median(terms.kept[roles.sources]) * np.median(terms.kept[roles.targets])
+        > constants.HEAVY_TIES
+    ):
         return terms
     sources, targets = min(len(roles.sources), _DRAWN), min(len(roles.targets), _DRAWN)
-    samples = terms.values.shape[2]
+    samples, context = terms.values.shape[2], job.context
     work = sources * (targets + 30) * (samples + 100)
-    shuffles = min(permutations, max(1, _MOST_WORK // work))
-    tasks = blocks(shuffles, _TASK_VALUES // (sources * max(targets, samples)))
+    count = min(job.significance.permutations, max(1, _MOST_WORK // work))
+    tasks = blocks(count, _TASK_VALUES // (sources * max(targets, samples)))
     ceiling = min(0.5, _LOOSEST * level)
     found = context.map("Shuffling", _shuffle, tasks, terms, roles, ceiling, context.seed)
     lowest, counts = zip(*found, strict=True)
     context.audit.record(
         "shuffles",
-        f"The genes have many ties, so p-values come from {counted(shuffles, 'shuffle')} of the "
+        f"The genes have many ties, so p-values come from {counted(count, 'shuffle')} of the "
         f"samples, over {counted(sum(counts), 'pair')} in all.",
-        shuffles=shuffles,
+        shuffles=count,
     )
     ordered = np.sort(np.concatenate([*lowest, [ceiling]]))
     return Shuffled(**vars(terms), lowest=ordered, pairs=sum(counts))
 
 
 def _shuffle(
-    shuffles: slice, terms: Terms, roles: Roles, ceiling: float, seed: int
+    part: slice, terms: Terms, roles: Roles, ceiling: float, seed: int
 ) -> tuple[Floats, int]:
     """The analytic p-values below the ceiling among shuffled pairs, and the number of pairs."""
-    rng, count = seeded(seed, "ties", shuffles.start), shuffles.stop - shuffles.start
-    sources, targets = _draw(roles.sources, rng), _draw(roles.targets, rng)
-    orders = [rng.permutation(terms.values.shape[2]) for _ in range(count)]
-    moved = [terms.values[sources].take(order, axis=2) for order in orders]
-    stacked = replace(terms, values=np.concatenate([*moved, terms.values[targets]]))
-    sources = np.tile(sources, count)
-    scores = stacked.statistic(slice(len(sources)), slice(len(sources), None))
+    rng = seeded(seed, "ties", part.start)
+    sources, targets = (rng.permutation(genes)[:_DRAWN] for genes in (roles.sources, roles.targets))
+    orders = shuffles(rng, part.stop - part.start, terms.values.shape[2])
+    moved = np.concatenate([terms.values[sources].take(order, axis=2) for order in orders])
+    scores, sources = terms.against(moved, targets), np.tile(sources, len(orders))
     different = sources[:, None] != targets
     rows, columns = np.nonzero(different & (scores >= terms.least_statistic(ceiling)))
     p_values = terms.p_values(scores[rows, columns], sources[rows], targets[columns])
     return p_values[p_values < ceiling], int(different.sum())
-
-
-def _draw(genes: Indices, rng: np.random.Generator) -> Indices:
-    return genes if len(genes) <= _DRAWN else rng.choice(genes, _DRAWN, replace=False)

@@ -1,1 +1,1 @@
-"""What the engines that score every pair have in common: the scan, its correction, the edges."""
+"""What the engines share: the job, the scan over pairs, the family of tests and its power."""

@@ -1,13 +1,13 @@
 """The pairs that pass a correction, picked from a stream in bounded memory."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
-from grnflow.recipe.significance import Significance
+from grnflow.engines.common.family import Family
 from grnflow.stats.arrays import Floats, Indices, Mask
-from grnflow.stats.corrections import adjust
+from grnflow.stats.corrections import BINS, BinnedTests, chi_square_p_values, count_bins
 
 
 class Pairs(NamedTuple):
@@ -25,60 +25,42 @@ class Pairs(NamedTuple):
         places = np.flatnonzero(which) if which.dtype == bool else which  # quicker than five masks
         return Pairs._make(column[places] for column in self)
 
-    @classmethod
-    def join(cls, parts: Iterable["Pairs"]) -> "Pairs":
-        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
-
 
 class Discoveries:
-    """Collects the `limit` most significant pairs of a family of tests, with exact q-values.
+    """Collects the `limit` most significant pairs of a family, from all those with p up to alpha.
 
-    It must be shown every pair with p up to alpha. Of the pairs past the limit it keeps the
-    p-values alone, and only those small enough to lower the q-value of a pair within it.
+    The pairs past the limit bear on the others' q-values, and are counted in a histogram.
     """
 
-    def __init__(self, tests: int, significance: Significance, limit: int) -> None:
-        self.tests, self.significance, self.limit = tests, significance, limit
-        self.smallest_p_value = 1.0
+    def __init__(self, family: Family, limit: int) -> None:
+        self.family, self.limit, self.smallest_p_value = family, limit, 1.0
         self._parts: list[Pairs] = []
-        self._ceiling = significance.alpha
-        self._rest: Floats = np.empty(0)
-        self._repeats: Indices = np.empty(0, dtype=np.int64)
+        self._rest = np.zeros(BINS, np.int64)
 
     def add(self, pairs: Pairs) -> None:
         self.smallest_p_value = float(pairs.p_values.min(initial=self.smallest_p_value))
-        self._parts.append(pairs.take(pairs.p_values <= self._ceiling))
-        if sum(len(part.scores) for part in self._parts) > 2 * self.limit + len(self._rest):
+        self._parts.append(pairs)
+        if sum(len(part.scores) for part in self._parts) > 2 * self.limit:
             self._trim()
 
     def passed(self) -> tuple[Pairs, Floats, bool]:
         """The pairs that pass, best score first; their q-values; whether the limit cut any."""
-        pairs = self._trim()
-        count = len(pairs.scores)
-        p_values = np.append(pairs.p_values, self._rest)
-        repeats = np.append(np.ones(count, dtype=np.int64), self._repeats)
-        q_values = adjust(p_values, self.significance.correction, self.tests, repeats)
-        passes = q_values <= self.significance.alpha
-        kept = np.flatnonzero(passes[:count])
+        pairs, limits = self._trim(), self.family.significance
+        rest, count = BinnedTests(self._rest, limits.correction), len(pairs.scores)
+        p_values = np.append(pairs.p_values, chi_square_p_values(rest.floors))
+        q_values = self.family.q_values(p_values, np.append(np.ones(count, int), rest.counts))
+        kept = np.flatnonzero(q_values[:count] <= limits.alpha)
         kept = kept[np.argsort(-pairs.scores[kept], kind="stable")]
-        return pairs.take(kept), q_values[kept], bool(passes[count:].any())
+        return pairs.take(kept), q_values[kept], bool((q_values[count:] <= limits.alpha).any())
 
     def _trim(self) -> Pairs:
-        pairs = Pairs.join(self._parts)
+        pairs = Pairs._make(map(np.concatenate, zip(*self._parts, strict=True)))
         if len(pairs.scores) > self.limit:
             last = np.partition(pairs.p_values, self.limit - 1)[self.limit - 1]
             keep, tied = pairs.p_values < last, np.flatnonzero(pairs.p_values == last)
             tied = tied[np.argsort(-pairs.scores[tied], kind="stable")]
             keep[tied[: self.limit - keep.sum()]] = True
-            # Under BH the last pair's q is at most this, and no p-value above a q can lower it.
-            self._ceiling = min(self._ceiling, last * self.tests / self.limit)
-            self._set_aside(pairs.p_values[~keep])
+            count_bins(ndtri(pairs.p_values[~keep] / 2) ** 2, self._rest)
             pairs = pairs.take(keep)
         self._parts = [pairs]
         return pairs
-
-    def _set_aside(self, p_values: Floats) -> None:
-        p_values, repeats = np.unique(p_values, return_counts=True)
-        p_values, repeats = np.append(self._rest, p_values), np.append(self._repeats, repeats)
-        matter = p_values <= max(self._ceiling, float(p_values.min()))
-        self._rest, self._repeats = p_values[matter], repeats[matter]

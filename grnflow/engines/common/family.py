@@ -1,11 +1,17 @@
-"""The family of source-target pairs that an engine tests: its size, its limit and its level."""
+"""A family of tests: its limit, its correction and its power."""
+
+from dataclasses import dataclass
+from math import lgamma
 
 import numpy as np
 
+from grnflow.core.audit import Audit
 from grnflow.core.roles import Roles
-from grnflow.errors import UserError
+from grnflow.errors import UserError, counted
 from grnflow.recipe.significance import Significance
+from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.corrections import adjust
+from grnflow.stats.correlations import critical_correlation
 
 MAX_PAIRS = 4_000_000_000
 
@@ -21,13 +27,54 @@ def check_pairs(roles: Roles) -> None:
         )
 
 
-def count_tests(roles: Roles, symmetric: bool) -> int:
-    """The pairs to test. Under a symmetric measure, two genes with both roles are one pair."""
-    dual = len(np.intersect1d(roles.sources, roles.targets))
-    return roles.pairs - (dual * (dual - 1) // 2 if symmetric else 0)
+@dataclass(frozen=True)
+class Family:
+    """So many tests under one correction. Only those that may pass need be held."""
+
+    tests: int
+    significance: Significance
+
+    def q_values(self, p_values: Floats, repeats: Indices | None = None) -> Floats:
+        """The tests that are not given count as failures."""
+        return adjust(p_values, self.significance.correction, self.tests, repeats)
+
+    @property
+    def single_link_alpha(self) -> float:
+        """The p-value that a link needs if it is the only one."""
+        return float(self.significance.alpha / (self.q_values(np.array([1e-100]))[0] * 1e100))
+
+    def why_none_passed(self, smallest: float, subject: str = "pair") -> str:
+        best = f"the smallest p-value is {smallest:.2g}" if smallest < 1 else "none came close"
+        return (
+            f"No {subject} is significant after the correction for {counted(self.tests, 'test')}: "
+            f"{best}, and a lone link needs {self.single_link_alpha:.2g}. Use more samples, name "
+            "fewer sources and targets, or read the ranking as a list of guesses."
+        )
+
+    def state_power(
+        self, samples: int, audit: Audit, smallest: float = 0, efficiency: float = 1
+    ) -> None:
+        """Say how strong a link must be. The test's p-values stop at `smallest`, and it makes
+        this share of the use of the samples that Pearson's does."""
+        setting = f"With {counted(samples, 'sample')} and {counted(self.tests, 'test')}"
+        level = self.single_link_alpha
+        # Of the N! orders of the samples, two match a gene perfectly.
+        if (smallest := max(smallest, 2 * np.exp(-lgamma(samples + 1)))) > level:
+            audit.warn(
+                "power",
+                f"{setting}, not even a perfect link is significant on its own: it needs p <= "
+                f"{level:.2g}, and cannot go below {smallest:.2g}. Use more samples or fewer "
+                "genes, or read the ranking as a list of guesses.",
+            )
+        else:
+            r = critical_correlation(level, efficiency * (samples - 2))
+            audit.note("power", f"{setting}, a lone link needs a correlation of about {r:.2f}.")
 
 
-def lone_level(significance: Significance, tests: int) -> float:
-    """The p-value that a link needs if it is the only one."""
-    penalty = adjust(np.array([1e-100]), significance.correction, tests)[0] * 1e100
-    return float(significance.alpha / penalty)
+def edge_rule(significance: Significance) -> str:
+    """The clause that a methods paragraph needs."""
+    correction = significance.correction
+    corrected = (
+        "uncorrected" if correction == "none" else f"corrected ({correction}) over all pairs"
+    )
+    return f"its p-value, {corrected}, is at most {significance.alpha:g}"

@@ -1,114 +1,29 @@
-"""Scoring and testing all sources x targets, in strips of targets."""
+"""The scan over all pairs, a strip of targets at a time."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
-import numpy as np
-
-from grnflow.contracts.measure import Measure
-from grnflow.core.ranking import Ranking
-from grnflow.core.roles import Roles
-from grnflow.engines.common.discoveries import Discoveries, Pairs
 from grnflow.runtime.context import Context
-from grnflow.stats.arrays import Floats, Indices, Mask, blocks
+from grnflow.stats.arrays import Floats
 
-_STRIP_PAIRS = 2_000_000
-_BLOCK_VALUES = 500_000
-_LEAST_SIDE = 128
-"""Thinner blocks would slow a matrix product."""
+F = TypeVar("F")
 
 
-@dataclass(frozen=True)
-class Scorer:
-    """A measure on a prepared matrix. A subclass ranks the pairs in its own way."""
+def scan(
+    context: Context,
+    shape: tuple[int, int],
+    score: Callable[..., tuple[Floats, F]],
+    strips: Sequence[Any],
+    shared: tuple[Any, ...],
+    keep: Callable[[F], None],
+) -> Floats:
+    """Fill a matrix of sources x targets, and hand what else each strip finds to `keep`.
 
-    measure: Measure
-    genes: Any
-    samples: int
-
-    def rank(self, measured: Floats, sources: Indices, targets: Indices) -> tuple[Floats, Mask]:
-        """The scores of a block of pairs, and which of the pairs may become edges."""
-        return self.measure.strengths(measured), np.ones(measured.shape, dtype=bool)
-
-    def measured(self, sources: Indices, targets: Indices) -> Floats:
-        """The measure's values: sources x targets, float32."""
-        values = np.empty((len(sources), len(targets)), dtype=np.float32)
-        side = max(2 * _LEAST_SIDE, _BLOCK_VALUES // self.samples)
-        for rows in blocks(len(sources), side):
-            for columns in blocks(len(targets), side):
-                block = self.measure.scores(self.genes, sources[rows], targets[columns])
-                values[rows, columns] = block
-        return values
-
-    def information(self, genes: Indices, others: Indices) -> Floats:
-        """Genes x others: their mutual information, with 0 between a gene and itself."""
-        information = self.measure.information(self.measured(genes, others))
-        _, rows, columns = np.intersect1d(genes, others, assume_unique=True, return_indices=True)
-        information[rows, columns] = 0
-        return information
-
-    def strips(self, length: int, across: int) -> list[slice]:
-        """Tasks over `length` genes, each of which meets `across` others."""
-        pairs = _STRIP_PAIRS * 128 // max(128, self.samples)
-        return blocks(length, max(_LEAST_SIDE, pairs // max(1, across)))
-
-
-def scan_order(roles: Roles) -> tuple[Indices, Indices]:
-    """Sources and targets, with the genes that are both last in the one and first in the other."""
-    dual = np.intersect1d(roles.sources, roles.targets)
-    only_sources, only_targets = (
-        np.setdiff1d(roles.sources, dual),
-        np.setdiff1d(roles.targets, dual),
-    )
-    return np.append(only_sources, dual), np.append(dual, only_targets)
-
-
-def scan(scorer: Scorer, roles: Roles, found: Discoveries, context: Context) -> Ranking:
-    """Rank every pair, and show `found` those that may be significant.
-
-    Under a symmetric measure, the genes with both roles form a square of which only the upper
-    triangle is computed. So each strip meets a leading run of the sources.
+    `score(strip, *shared)` gives the matrix's next columns, or just the top rows of those.
     """
-    sources, targets = scan_order(roles)
-    first = len(np.setdiff1d(sources, targets)) if scorer.measure.symmetric else len(sources)
-    least = scorer.measure.least_strength(scorer.genes, found.significance.alpha)
-    strips = scorer.strips(len(targets), len(sources))
-    matrix = context.score_matrix(len(sources), len(targets))
-    shared = scorer, sources, targets, first, least, found.significance.alpha
-    results = context.map("Scoring pairs", _scan_strip, strips, *shared)
-    for strip, (scores, pairs) in zip(strips, results, strict=True):
-        matrix[: len(scores), strip] = scores
-        _mirror(matrix[first:], strip)
-        found.add(pairs)
-    return Ranking(sources, targets, matrix)
-
-
-def _scan_strip(
-    strip: slice,
-    scorer: Scorer,
-    sources: Indices,
-    targets: Indices,
-    first: int,
-    least: float,
-    alpha: float,
-) -> tuple[Floats, Pairs]:
-    """`first` is the first source of the symmetric square."""
-    sources, targets = sources[: first + strip.stop], targets[strip]
-    measured = scorer.measured(sources, targets)
-    scores, eligible = scorer.rank(measured, sources, targets)
-    eligible &= (scorer.measure.strengths(measured) >= least) & (sources[:, None] != targets)
-    corner = eligible[first + strip.start :]
-    corner[:] = np.triu(corner, 1)
-    places = np.flatnonzero(eligible)
-    rows, columns = np.divmod(places, len(targets))
-    x, y, values = sources[rows], targets[columns], measured.ravel()[places]
-    p_values = scorer.measure.p_values(scorer.genes, values, x, y)
-    pairs = Pairs(x.astype(np.int32), y.astype(np.int32), scores.ravel()[places], values, p_values)
-    return scores, pairs.take(p_values <= alpha)
-
-
-def _mirror(square: Floats, strip: slice) -> None:
-    """Copy a strip's part of the upper triangle into the lower."""
-    own = slice(min(strip.start, len(square)), min(strip.stop, len(square)))
-    square[own, : own.start] = square[: own.start, own].T
-    square[own, own] = np.triu(square[own, own]) + np.triu(square[own, own], 1).T
+    matrix, done = context.score_matrix(*shape), 0
+    for scores, found in context.map("Scoring pairs", score, strips, *shared):
+        matrix[: len(scores), done : done + scores.shape[1]] = scores
+        done += scores.shape[1]
+        keep(found)
+    return matrix

@@ -4,23 +4,18 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.ranking import Ranking
-from grnflow.engines.direct.profiles import Profiles, beyond
+from grnflow.engines.common.job import Job
+from grnflow.engines.direct import constants
+from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.ranking import Ranked
-from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks
-from grnflow.stats.correlations import critical_correlation
-from grnflow.stats.tails import correlation_shapes, correlation_tail
+from grnflow.stats.correlations import critical_correlation, paired_test, residuals
+from grnflow.stats.resampling import shuffles
 
-HALVES = 50
-STABLE_P = 0.01
-_STRAIGHT_PENALTY = 2
-_BEND_PENALTY = 10
 _TASK_VALUES = 250_000
 
 
-def tested_pairs(
-    ranked: Ranked, parents: int, profiles: Profiles, context: Context
-) -> pd.DataFrame:
+def tested_pairs(job: Job, ranked: Ranked, parents: int, profiles: Profiles) -> pd.DataFrame:
     """The test of each target's best sources, best score first. Genes are given by their rows.
 
     Two genes that may regulate each other appear at most once, in the better-scored direction.
@@ -31,11 +26,11 @@ def tested_pairs(
     scores = np.where(is_self, -1, ranking.scores[ranked.shortlists, columns])
     best = np.argsort(-scores, kind="stable")[:, : min(parents, ranked.fit.samples // 2 - 1)]
     sources = ranking.sources[ranked.shortlists[columns, best]]
-    halves = context.rng("halves").permuted(np.tile(np.arange(samples) % 2, (HALVES, 1)), axis=1)
+    halves = shuffles(job.context.rng("halves"), constants.HALVES, samples) % 2
     cuts = blocks(len(sources), _TASK_VALUES // samples)
     tasks = [(ranking.targets[cut], sources[cut]) for cut in cuts]
     shared = profiles, ranked.fit.samples, halves.T.astype(np.float32)
-    tests = context.map("Testing edges", in_turn, tasks, *shared)
+    tests = job.context.map("Testing edges", in_turn, tasks, *shared)
     pairs = pd.concat(tests, ignore_index=True).assign(
         score=scores[columns, best].ravel(), probability=ranked.probabilities[columns, best].ravel()
     )
@@ -56,7 +51,7 @@ def in_turn(
 ) -> pd.DataFrame:
     """Test each of a target's sources alone, and given those that are ranked above it.
 
-    A source enters by its normal scores or by its bend, whichever follows the target more closely,
+    A source enters by its normal scores or by its U-shape, whichever follows the target better,
     and pays for that choice; the rarer U-shape pays more. The p-value is the larger of the two
     tests', or 1 if they differ in sign.
 
@@ -68,13 +63,13 @@ def in_turn(
     tests = []
     for sources in ranked_sources.T:
         straight = profiles.responses[sources]
-        bend = profiles.bends[sources]
-        is_straight = np.abs(np.vecdot(straight, target)) >= np.abs(np.vecdot(bend, target))
-        source = np.where(is_straight[:, None], straight, bend)
-        new = beyond(source, bases)
-        plain, p_plain = _correlate(source, target, samples)
-        partial, p_partial = _correlate(new, rest, samples - len(bases))
-        penalty = np.where(is_straight, _STRAIGHT_PENALTY, _BEND_PENALTY)
+        u_shape = profiles.u_shapes[sources]
+        is_straight = np.abs(np.vecdot(straight, target)) >= np.abs(np.vecdot(u_shape, target))
+        source = np.where(is_straight[:, None], straight, u_shape)
+        new = residuals(source, bases)
+        plain, p_plain = paired_test(source, target, samples)
+        partial, p_partial = paired_test(new, rest, samples - len(bases))
+        penalty = np.where(is_straight, constants.STRAIGHT_PENALTY, constants.U_SHAPE_PENALTY)
         p_values = np.where(plain * partial > 0, penalty * np.maximum(p_plain, p_partial), 1)
         tests.append(
             {
@@ -86,23 +81,16 @@ def in_turn(
                 "stability": _stability(new * np.sign(plain)[:, None], rest, halves, len(bases)),
             }
         )
-        for term in (straight, bend):
-            bases.append(beyond(term, bases))
-        rest = beyond(rest, bases[-2:])
+        for term in (straight, u_shape):
+            bases.append(residuals(term, bases))
+        rest = residuals(rest, bases[-2:])
     return pd.DataFrame({key: np.ravel([test[key] for test in tests], "F") for key in tests[0]})
-
-
-def _correlate(x: Floats, y: Floats, samples: int) -> tuple[Floats, Floats]:
-    """The correlations of paired unit rows, and p-values that allow for ties and outliers."""
-    r, rows = np.vecdot(x, y), np.arange(len(x))
-    shapes = correlation_shapes(np.concatenate([x, y]))
-    return r, correlation_tail(r, shapes, rows, rows + len(x), samples)
 
 
 def _stability(x: Floats, y: Floats, halves: Floats, given: int) -> Floats:
     """The share of the halves in which paired rows are correlated, positively and significantly."""
     size = len(halves) // 2
-    least = critical_correlation(2 * STABLE_P, max(1, size - 2 - given))  # one-sided
+    least = critical_correlation(2 * constants.STABLE_P, max(1, size - 2 - given))  # one-sided
     sx, sy, sxy, sxx, syy = (term @ halves for term in (x, y, x * y, x**2, y**2))
     spread = np.sqrt(np.maximum((sxx - sx**2 / size) * (syy - sy**2 / size), 1e-10))
     return np.asarray(np.mean((sxy - sx * sy / size) / spread > least, axis=1))

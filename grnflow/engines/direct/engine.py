@@ -1,30 +1,25 @@
 """The `direct` engine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar
 
-import pandas as pd
 from pydantic import Field
 
-from grnflow.contracts.engine import Cost, Engine
+from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
-from grnflow.core.network import Network, edge_table
+from grnflow.core.network import Network, edge_table, holding
 from grnflow.core.roles import Roles
-from grnflow.engines.common.family import check_pairs, count_tests, lone_level
+from grnflow.engines.common.family import Family, check_pairs, edge_rule
+from grnflow.engines.common.job import Job
+from grnflow.engines.direct import constants
 from grnflow.engines.direct.edges import tested_pairs
-from grnflow.engines.direct.explain import pair_tests
 from grnflow.engines.direct.profiles import Profiles
-from grnflow.engines.direct.ranking import Ranked, modelled_genes, rank
-from grnflow.engines.direct.screen import SHORTLIST
-from grnflow.engines.direct.sparse import CHAINS
+from grnflow.engines.direct.ranking import Ranked, rank
 from grnflow.errors import counted
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
-from grnflow.stats.corrections import adjust
-from grnflow.stats.correlations import critical_correlation
 
-_FEW_SAMPLES = 20
 _REJECTED_COLUMNS = ["source", "target", "score", "p_value", "q_value", "partial_correlation"]
 
 
@@ -44,22 +39,24 @@ class Direct(Engine):
     def infer(
         self, expression: Expression, roles: Roles, significance: Significance, context: Context
     ) -> Network:
-        profiles = Profiles.of(expression.values)
-        ranked = rank(profiles, roles, context)
+        job, family = (
+            Job(expression, roles, significance, context),
+            Family(roles.unordered_pairs, significance),
+        )
+        profiles = Profiles.of(job)
+        ranked = rank(job, profiles)
         _record_model(ranked, expression, context.audit)
-        pairs = tested_pairs(ranked, self.max_parents, profiles, context)
-        tests = count_tests(roles, symmetric=True)
-        pairs["q_value"] = adjust(pairs["p_value"].to_numpy(), significance.correction, tests)
+        pairs = tested_pairs(job, ranked, self.max_parents, profiles)
+        pairs["q_value"] = family.q_values(pairs["p_value"].to_numpy())
         directed = ~roles.allow(pairs["target"].to_numpy(), pairs["source"].to_numpy())
         pairs = pairs.assign(**{end: expression.genes[pairs[end]] for end in ("source", "target")})
         passed = (pairs["q_value"] <= significance.alpha).to_numpy()
         columns = {key: column.to_numpy() for key, column in pairs[passed].items()}
         edges = edge_table(directed=directed[passed], **columns)
         rejected = pairs.loc[~passed, _REJECTED_COLUMNS].reset_index(drop=True)
-        context.audit.record(
-            "tests", f"{self._rule(significance)} Of {tests:,} pairs, {len(edges):,} passed."
-        )
-        reason = "" if len(edges) else _why_empty(pairs["p_value"].min(), tests)
+        passing = f"Of {family.tests:,} pairs, {len(edges):,} passed."
+        context.audit.record("tests", f"{self._rule(significance)} {passing}")
+        reason = family.why_none_passed(pairs["p_value"].min())
         return Network(edges, ranked.ranking, tables={"rejected": rejected}, empty_reason=reason)
 
     def significance_defaults(self) -> dict[str, object]:
@@ -69,53 +66,41 @@ class Direct(Engine):
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit
     ) -> None:
         check_pairs(roles)
-        samples, tests = expression.values.shape[1], count_tests(roles, symmetric=True)
-        level = lone_level(significance, tests)
-        needed = critical_correlation(level / 2, samples - 2)  # either of two shapes
-        message = (
-            f"With {counted(samples, 'sample')} and {counted(tests, 'pair')}, a lone link needs a "
-            f"correlation of about {needed:.2f}."
-        )
-        if samples < _FEW_SAMPLES:
-            audit.warn("power", f"{message} Read the ranking as a list of guesses.")
-        else:
-            audit.note("power", message)
+        Family(roles.unordered_pairs, significance).state_power(len(expression.samples), audit)
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
         genes, samples = expression.values.shape
-        sources, targets = len(roles.sources), len(modelled_genes(genes, roles))
+        sources, targets = (
+            len(roles.sources),
+            min(genes, len(roles.targets) + constants.BACKGROUND_GENES),
+        )
         short = min(sources, samples)
         seconds = 0.3 + 1.2e-7 * genes * samples + 6e-11 * short * sources * samples
         seconds += targets * (6e-4 + 6e-7 * samples + sources * (3e-8 + 1e-10 * samples))
-        size = 24 * genes * samples + 8 * sources * samples + 4 * roles.pairs
-        return Cost(seconds, size + 10 * targets * min(SHORTLIST, sources) ** 2)
+        size = 24 * genes * samples + 8 * sources * samples
+        return Cost(
+            seconds, size + 10 * targets * min(constants.SHORTLIST, sources) ** 2, 4 * roles.pairs
+        )
 
     def methods(self, significance: Significance) -> str:
         return (
             "Every source was scored for every target by its ridge partial correlation given the "
             "other sources, after damping the programmes that most genes share. Sparse networks "
-            f"with a prior that favours hubs were then sampled in {CHAINS} Gibbs chains, and each "
+            f"with a prior on hubs were then sampled in {constants.CHAINS} Gibbs chains, and each "
             "score was raised by its edge's probability, to the extent that such networks "
             f"explained the genes' co-expression. {self._rule(significance)} An edge is directed "
             "only where the genes' roles forbid the reverse."
         )
 
-    def explain(
-        self, genes: Sequence[str], tables: Mapping[str, pd.DataFrame], events: Sequence[Event]
-    ) -> list[str]:
-        own = list(pair_tests(genes, tables)) if len(genes) == 2 else []
+    def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
+        own = list(_pair_tests(genes, tables)) if len(genes) == 2 else []
         return own + [event["message"] for event in events if event["event"] in ("trust", "tests")]
 
     def _rule(self, significance: Significance) -> str:
-        correction = significance.correction
-        corrected = (
-            "uncorrected" if correction == "none" else f"corrected ({correction}) over all pairs"
-        )
         return (
             "A pair is tested in its better-scored direction, if the source is among the target's "
             f"best {self.max_parents}. It is an edge if the two are correlated with the same sign "
-            f"alone and given the better-ranked sources, with a p-value, {corrected}, of at most "
-            f"{significance.alpha:g}."
+            f"alone and given the better-ranked sources, and {edge_rule(significance)}."
         )
 
 
@@ -138,9 +123,19 @@ def _record_model(ranked: Ranked, expression: Expression, audit: Audit) -> None:
     audit.note("trust", message, trust=trust, effective_samples=samples)
 
 
-def _why_empty(smallest: float, tests: int) -> str:
-    return (
-        f"No pair is significant after the correction for {counted(tests, 'test')}: the smallest "
-        f"p-value is {smallest:.2g}. Use more samples, name fewer sources and targets, or read the "
-        "ranking as a list of guesses."
-    )
+def _pair_tests(pair: Sequence[str], tables: Tables) -> Iterator[str]:
+    edges, rejected = holding(tables["edges"], pair), holding(tables["rejected"], pair)
+    for edge in edges.itertuples():
+        yield (
+            f"Its partial correlation is {edge.partial_correlation:.2f}. It holds in "
+            f"{edge.stability:.0%} of random halves of the samples, and {edge.probability:.0%} of "
+            "the sampled networks have it in this direction."
+        )
+    for test in rejected.itertuples():
+        yield (
+            f"{test.source} was tested for {test.target} and failed, with p {test.p_value:.2g} and "
+            f"q {test.q_value:.2g}. Given any better-ranked sources, their partial correlation is "
+            f"{test.partial_correlation:.2f}."
+        )
+    if edges.empty and rejected.empty:
+        yield "The pair was lost at the ranking: it was not among the best few that are tested."

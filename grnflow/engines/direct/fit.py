@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnflow.engines.direct.profiles import beyond
+from grnflow.engines.direct import constants
+from grnflow.engines.direct.gibbs import Shortlists
 from grnflow.stats.arrays import Floats, Mask, evenly
-from grnflow.stats.sparse_networks import SLOTS, Shortlists
+from grnflow.stats.correlations import residuals
 
 _GENES = 400
 _LEAST_PAIRS = 100
-_TOLERATED_MISFIT = 0.018
 _MEDIAN_CHI_SQUARE = 0.455
 _MARGIN = 4.7  # two standard errors of such a median, relative to it, times the root of its count
 
@@ -31,21 +31,23 @@ def assess(levels: Floats, lists: Shortlists, probabilities: Floats) -> Fit:
     typical correlation between genes. Too few genes cannot show any."""
     samples, some = levels.shape[1], evenly(len(lists.targets), _GENES)
     targets, likeliest = lists.targets[some], np.argsort(-probabilities[some], kind="stable")
-    parents = np.take_along_axis(lists.sources[some], likeliest[:, :SLOTS], axis=1)
+    parents = np.take_along_axis(lists.sources[some], likeliest[:, : constants.SLOTS], axis=1)
     linked = (parents[:, :, None] == targets).any(axis=1)
     pairs = np.triu(~(linked | linked.T), 1)
     if pairs.sum() < _LEAST_PAIRS:
         return Fit(1.0, samples)
     bases: list[Floats] = []
     for sources in parents.T:
-        bases.append(beyond(levels[sources] * (sources != targets)[:, None], bases))
+        bases.append(residuals(levels[sources] * (sources != targets)[:, None], bases))
     chance = 1 / max(1, samples - 3)
     before, after = (
         max(chance, _co_expression(vectors, pairs))
-        for vectors in (levels[targets], beyond(levels[targets], bases))
+        for vectors in (levels[targets], residuals(levels[targets], bases))
     )
     misfit = max(0, after - chance * (1 + _MARGIN / np.sqrt(pairs.sum()))) / np.sqrt(before)
-    return Fit(float(np.exp(-((misfit / _TOLERATED_MISFIT) ** 2))), max(4, round(3 + 1 / after)))
+    return Fit(
+        float(np.exp(-((misfit / constants.TOLERATED_MISFIT) ** 2))), max(4, round(3 + 1 / after))
+    )
 
 
 def _co_expression(vectors: Floats, pairs: Mask) -> float:

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from grnflow.stats.arrays import Floats, blocks
+from grnflow.engines.common.job import Job
+from grnflow.stats.arrays import Floats
+from grnflow.stats.correlations import residuals
 from grnflow.stats.damping import damp
 from grnflow.stats.transforms import normal_scores, unit_rows
-
-_BLOCK_VALUES = 1_000_000
-_NOTHING_LEFT = 1e-8
 
 
 class Profiles(NamedTuple):
@@ -18,27 +17,20 @@ class Profiles(NamedTuple):
 
     levels: Floats
     """The prepared values: what a source acts through."""
-    bends: Floats
-    """The CID's U-shaped term, cos(2 pi rank / N), less its part along the levels. It is 0 for a
-    gene with two values."""
+    u_shapes: Floats
+    """The CID's term cos(2 pi rank / N), less its part along the levels; 0 given two values."""
     responses: Floats
     """The normal scores: how a target responds, with any saturation undone."""
     damped: Floats
     """The sum of levels and responses, with the programmes that most genes share damped."""
 
     @classmethod
-    def of(cls, values: Floats) -> "Profiles":
-        levels, bends, responses = (np.empty(values.shape, dtype=np.float32) for _ in range(3))
-        for block in blocks(len(values), _BLOCK_VALUES // values.shape[1]):
-            level, scores = unit_rows(values[block]), normal_scores(values[block])
-            bend = unit_rows(np.cos(2 * np.pi * ndtr(scores)).round(12))
-            levels[block], bends[block] = level, beyond(bend, [level])
-            responses[block] = unit_rows(scores)
-        return cls(levels, bends, responses, damp(unit_rows(levels + responses)))
+    def of(cls, job: Job) -> "Profiles":
+        levels, u_shapes, responses = np.concatenate(job.by_gene(_views, job.expression.values), 1)
+        return cls(levels, u_shapes, responses, damp(unit_rows(levels + responses)))
 
 
-def beyond(vectors: Floats, bases: list[Floats]) -> Floats:
-    """Unit rows without their parts along each of some orthonormal rows; 0 if nothing is left."""
-    for basis in bases:
-        vectors = vectors - np.vecdot(vectors, basis)[:, None] * basis
-    return unit_rows(vectors * (np.vecdot(vectors, vectors) > _NOTHING_LEFT)[:, None])
+def _views(values: Floats) -> Floats:
+    levels, scores = unit_rows(values), normal_scores(values)
+    u_shapes = residuals(unit_rows(np.cos(2 * np.pi * ndtr(scores)).round(12)), [levels])
+    return np.array([levels, u_shapes, unit_rows(scores)], dtype=np.float32)

@@ -1,28 +1,26 @@
 """Scoring every pair: the dense model's evidence, raised by the sparse model's where that fits."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from grnflow.core.ranking import Ranking
-from grnflow.core.roles import Roles
+from grnflow.engines.common.job import Job
+from grnflow.engines.common.scan import scan
+from grnflow.engines.direct import constants
 from grnflow.engines.direct.fit import Fit, assess
+from grnflow.engines.direct.gibbs import Shortlists, edge_odds, edge_probabilities
+from grnflow.engines.direct.knockouts import Knockouts
 from grnflow.engines.direct.profiles import Profiles
-from grnflow.engines.direct.screen import Screen, screen_targets
-from grnflow.engines.direct.sparse import sample_networks
-from grnflow.runtime.context import Context
-from grnflow.stats.arrays import Floats, Indices, Mask, blocks, evenly
-from grnflow.stats.sparse_networks import Shortlists
+from grnflow.engines.direct.ridge import Ridge
+from grnflow.engines.direct.screen import screen_targets
+from grnflow.stats.arrays import Floats, Indices, blocks, evenly
 
-_WITNESSES = 1000
 _TASK_TARGETS = 256
 _TASK_PAIRS = 4_000_000
-_LEAST_PROBABILITY = 0.02
-_SPARSE_POWER = 1.5
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(NamedTuple):
     """The ranking, and what lies behind it."""
 
     ranking: Ranking
@@ -35,46 +33,43 @@ class Ranked:
     """The genes that were recognised as knocked out."""
 
 
-def modelled_genes(genes: int, roles: Roles) -> Indices:
-    """The targets, and a sample of all genes: a few targets alone cannot show who is a hub."""
-    return np.union1d(roles.targets, evenly(genes, _WITNESSES))
+def rank(job: Job, profiles: Profiles) -> Ranked:
+    """With trust w, a pair scores dense (1 + probability / 0.02)^(1.5 w) / t^((1 - w) / 2).
 
-
-def rank(profiles: Profiles, roles: Roles, context: Context) -> Ranked:
-    """With trust w, a pair scores standing (1 + probability / 0.02)^(1.5 w) / t^((1 - w) / 2).
-
-    t is the source's typical standing: without trust, a source that stands high for every target
-    is taken for a bystander rather than a hub.
+    t is the source's typical dense score: without trust, a source that scores high for every
+    target is taken for a bystander rather than a hub.
     """
-    genes, samples = profiles.levels.shape
-    screen, modelled = Screen.of(profiles, roles.sources), modelled_genes(genes, roles)
-    is_target = np.isin(modelled, roles.targets)
-    scores, typical, lists = _screen_all(modelled, is_target, screen, profiles, context)
-    probabilities = sample_networks(lists, samples, context)
+    sources, targets = job.roles.sources, job.roles.targets
+    modelled = np.union1d(targets, evenly(len(profiles.levels), constants.BACKGROUND_GENES))
+    is_target, knockouts = np.isin(modelled, targets), Knockouts.among(profiles.levels[sources])
+    cuts = blocks(len(modelled), min(_TASK_TARGETS, _TASK_PAIRS // len(sources)))
+    strips = [(modelled[cut], is_target[cut]) for cut in cuts]
+    shared = sources, Ridge.of(profiles.damped[sources]), knockouts, profiles
+    found: list[tuple[Floats, Shortlists]] = []
+    shape = len(sources), len(targets)
+    scores = scan(job.context, shape, screen_targets, strips, shared, found.append)
+    typical = np.sqrt(sum(squares.astype(float) for squares, _ in found) / len(modelled))
+    lists = Shortlists(*map(np.concatenate, zip(*(part for _, part in found), strict=True)))
+    found.clear()
+    probabilities = _sample_networks(job, lists)
     fit = assess(profiles.levels, lists, probabilities)
 
-    rows = np.searchsorted(roles.sources, lists.sources[is_target])
+    rows = np.searchsorted(sources, lists.sources[is_target])
     probabilities = probabilities[is_target]
-    raised = (1 + probabilities / _LEAST_PROBABILITY) ** (_SPARSE_POWER * fit.trust)
+    raised = 1 + probabilities / constants.LEAST_PROBABILITY
     scores /= (typical ** ((1 - fit.trust) / 2)).astype(np.float32)[:, None]
-    scores[rows, np.arange(len(rows))[:, None]] *= raised
-    ranking = Ranking(roles.sources, roles.targets, scores)
-    return Ranked(ranking, rows, probabilities, fit, roles.sources[screen.knockouts.rows])
+    scores[rows, np.arange(len(rows))[:, None]] *= raised ** (constants.SPARSE_POWER * fit.trust)
+    ranking = Ranking(sources, targets, scores)
+    return Ranked(ranking, rows, probabilities, fit, sources[knockouts.rows])
 
 
-def _screen_all(
-    modelled: Indices, is_target: Mask, screen: Screen, profiles: Profiles, context: Context
-) -> tuple[Floats, Floats, Shortlists]:
-    """Standings, sources x targets; each source's root mean square standing; the shortlists."""
-    count = len(screen.sources)
-    standings, squares = context.score_matrix(count, int(is_target.sum())), np.zeros(count)
-    cuts = blocks(len(modelled), min(_TASK_TARGETS, _TASK_PAIRS // count))
-    tasks, parts, start = [modelled[cut] for cut in cuts], [], 0
-    results = context.map("Screening pairs", screen_targets, tasks, screen, profiles)
-    for cut, (standing, lists) in zip(cuts, results, strict=True):
-        squares += np.einsum("ts,ts->s", standing, standing)
-        stop = start + int(is_target[cut].sum())
-        standings[:, start:stop], start = standing[is_target[cut]].T, stop
-        parts.append(lists)
-    typical = np.sqrt(squares / len(modelled))
-    return standings, typical, Shortlists(*map(np.concatenate, zip(*parts, strict=True)))
+def _sample_networks(job: Job, lists: Shortlists) -> Floats:
+    """Targets x candidates: the share of sampled networks that hold each edge."""
+    best = np.max(lists.links**2 * (lists.sources != lists.targets[:, None]), axis=1)
+    per_sample = max(-np.log1p(-float(np.median(best))), 1e-9)
+    most = constants.MOST_SAMPLES * len(job.expression.samples)
+    samples = min(most, constants.TYPICAL_EVIDENCE / per_sample)
+    chains = [job.context.rng("chain", chain) for chain in range(constants.CHAINS)]
+    model = lists, lists.reverse_places(), edge_odds(len(lists.targets)), samples, constants.SWEEPS
+    runs = job.context.map("Sampling networks", edge_probabilities, chains, *model)
+    return np.minimum(sum(runs, np.float32(0)) / constants.CHAINS, 1)

@@ -1,50 +1,52 @@
 """A layer by default: candidates scored on damped data, against shuffles and random gene sets."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from grnflow.engines.ggm.evidence import TripletTest
+from grnflow.engines.common.family import Family
+from grnflow.engines.common.job import Job
+from grnflow.engines.ggm.constants import (
+    ENOUGH_OTHERS,
+    ENOUGH_PER_GENE,
+    RANDOM_SETS,
+    RESAMPLED_SHARE,
+    RESAMPLES,
+)
+from grnflow.engines.ggm.evidence import Evidence
 from grnflow.engines.ggm.layers import Layer, Step
-from grnflow.engines.ggm.selection import Bars, Selection, Views, times_selected
-from grnflow.engines.ggm.vectors import Vectors
+from grnflow.engines.ggm.selection import Selection, Thresholds, Views, times_selected
+from grnflow.engines.ggm.set_scores import other_set_scores, redundancy_weights, shuffled_maxima
 from grnflow.errors import counted
-from grnflow.recipe.significance import Significance
-from grnflow.stats.arrays import Floats, Indices, Mask, blocks
-from grnflow.stats.corrections import adjust, significant_ranks
+from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.corrections import significant_ranks
 from grnflow.stats.correlations import correlation_p_values, critical_correlation
-from grnflow.stats.set_scores import other_set_scores, redundancy_weights, shuffled_maxima
-from grnflow.stats.tails import Shapes, tempered_correlations
+from grnflow.stats.damping import damp, robust_profiles
+from grnflow.stats.resampling import shuffles, subsamples
+from grnflow.stats.tails import Shapes, correlation_shapes, tempered_correlations
 
-RANDOM_SETS = 2000
-RESAMPLES = 100
-# Random sets stand for "any genes" only if drawn from many more than the set has: not in a panel.
-_ENOUGH_OTHERS = 1000
-_ENOUGH_PER_GENE = 10
 _TASK_PRODUCTS = 10**10
 _TASK_CANDIDATES = 250
 
 
-@dataclass(frozen=True)
 class Calibrated:
-    """Called with a step, it gives the layer."""
+    """Called with a step, it gives the layer. `others` are the values of genes without a role."""
 
-    measured: Vectors
-    shapes: Shapes
-    """Of the measured vectors."""
-    damped: Vectors
-    significance: Significance
-    triplet_test: TripletTest
+    def __init__(
+        self, job: Job, measured: Floats, others: Floats, alphas: list[float], lists_triplets: bool
+    ) -> None:
+        self.measured, self.alphas, self.lists_triplets = measured, alphas, lists_triplets
+        shapes = job.by_gene(correlation_shapes, measured)
+        self.shapes = Shapes(*map(np.concatenate, zip(*shapes, strict=True)))
+        parts = job.by_gene(_profiles, job.expression.values) + job.by_gene(_profiles, others)
+        self.damped = damp(np.concatenate(parts))
 
     def __call__(self, step: Step) -> Layer:
         views = self._views(step)
-        shuffled, chance = self._shuffled_maxima(step, views), self._chance_scores(step, views)
-        bars, q_links = self._bars(step, views, shuffled, chance)
-        selection = Selection(views, bars)
+        shuffled, chance = _shuffled_maxima(step, views), self._chance_scores(step, views)
+        thresholds, q_links = _thresholds(step, views, shuffled, chance, len(self.damped))
+        selection = Selection(views, thresholds)
         linked_only = np.where(selection.linked, views.correlations, np.nan)
-        evidence = self.triplet_test(step, views.below, linked_only)
+        evidence = Evidence(step, views.below, linked_only, self.alphas)
         candidates = pd.DataFrame(
             {
                 "score": views.scores,
@@ -68,80 +70,75 @@ class Calibrated:
                 "triplets": evidence.tally.counts[z, x],
             }
 
-        tables = {"beaten": _beaten(step, selection)} | evidence.tables(candidates)
+        tables = {"beaten": _beaten(step, selection)}
+        if self.lists_triplets:
+            tables["triplets"] = evidence.table(candidates)
         return Layer(candidates, views.links, selection.direct, describe, _loss(candidates), tables)
 
     def _views(self, step: Step) -> Views:
         pool, below = self.measured[step.pool], self.measured[step.below]
-        sizes = np.maximum(np.abs(pool @ below.T), 1e-9)
-        pairs = np.ix_(self.measured.places(step.pool), self.measured.places(step.below))
-        trust = tempered_correlations(sizes, self.shapes, pairs[0], pairs[1], pool.shape[1]) / sizes
+        sizes, (z, x) = np.maximum(np.abs(pool @ below.T), 1e-9), np.ix_(step.pool, step.below)
+        discount = tempered_correlations(sizes, self.shapes, z, x, pool.shape[1]) / sizes
         damped = self.damped[step.pool], self.damped[step.below]
-        return Views(pool, below, *damped, redundancy_weights(damped[1]), trust)
-
-    def _shuffled_maxima(self, step: Step, views: Views) -> Floats:
-        """The best score of each shuffle, rising."""
-        size = _TASK_PRODUCTS // (views.pool.size * len(views.below))
-        tasks = _seeds(step, "shuffles", self.significance.permutations, size)
-        shared = views.damped_pool, views.damped_below, views.weights
-        return _sorted(step.map("shuffling", shuffled_maxima, tasks, *shared))
+        return Views(pool, below, *damped, redundancy_weights(damped[1]), discount)
 
     def _chance_scores(self, step: Step, views: Views) -> Floats:
         """All candidates' scores for random sets of genes, rising."""
-        others = self.damped.places(np.setdiff1d(self.damped.rows, step.below))
-        sets = step.context.rng("sets", step.number).choice(others, (RANDOM_SETS, len(step.below)))
-        pool = self.damped.places(step.pool)
-        tasks = [pool[part] for part in blocks(len(pool), _TASK_CANDIDATES)]
-        shared = self.damped.values, sets, views.weights
-        return _sorted(step.map("scoring random genes", other_set_scores, tasks, *shared))
-
-    def _bars(
-        self, step: Step, views: Views, shuffled: Floats, chance: Floats
-    ) -> tuple[Bars, Floats]:
-        """The bars, and the links' adjusted p-values. A stated size waives specificity."""
-        alpha = self.significance.alpha
-        significant = _highest(shuffled, significant_ranks(alpha, len(shuffled)))
-        allowed = _allowed_by_chance(len(step.below), len(self.damped.rows) - len(step.below))
-        link_p, q_links = self._test_links(views, views.scores > significant)
-        bars = Bars(
-            significant=significant,
-            specific=0 if step.size else _highest(chance, int(allowed * RANDOM_SETS) + 1),
-            link_p=link_p,
-            alpha=alpha,
-            size=step.size,
-            strict=step.number > 1 and step.size is None,
-        )
-        step.context.audit.record("bars", layer=step.number, by_chance=allowed, **vars(bars))
-        return bars, q_links
-
-    def _test_links(self, views: Views, tested: Mask) -> tuple[float, Floats]:
-        """Correct the links of the `tested` candidates as one family. Gives the largest p-value
-        that passes, and the adjusted p-values, with 1 for any that cannot."""
-        alpha, freedom, links = self.significance.alpha, views.samples - 2, views.links
-        tests = max(1, int(tested.sum())) * links.shape[1]
-        small = tested[:, None] & (links >= critical_correlation(alpha, freedom))
-        p_values, q_values = correlation_p_values(links[small], freedom), np.ones(links.shape)
-        q_values[small] = adjust(p_values, self.significance.correction, tests)
-        largest = p_values[q_values[small] <= alpha].max(initial=alpha / tests)
-        return float(largest) * (1 + 1e-9), q_values
+        others, rng = np.delete(np.arange(len(self.damped)), step.below), step.rng("sets")
+        sets = rng.choice(others, (RANDOM_SETS, len(step.below)))
+        tasks = [step.pool[part] for part in blocks(len(step.pool), _TASK_CANDIDATES)]
+        scores = step.map("random genes", other_set_scores, tasks, self.damped, sets, views.weights)
+        return np.sort(np.hstack(list(scores)), axis=None)
 
 
-def _allowed_by_chance(below: int, others: int) -> float:
-    """To how many candidates a random set may give a selected regulator's score: one, and ever
-    more as the matrix shrinks to a panel, whose genes are the pathway's own kin."""
-    return max(1, max(_ENOUGH_OTHERS, _ENOUGH_PER_GENE * below) / others) ** 4
+def _profiles(values: Floats) -> Floats:
+    return robust_profiles(values).astype(np.float32)
+
+
+def _shuffled_maxima(step: Step, views: Views) -> Floats:
+    """The best score of each shuffle, rising."""
+    rng, count = step.rng("shuffles"), step.job.significance.permutations
+    parts = blocks(count, _TASK_PRODUCTS // (views.pool.size * len(views.below)))
+    tasks = [shuffles(rng, part.stop - part.start, views.samples) for part in parts]
+    shared = views.damped_pool, views.damped_below, views.weights
+    return np.sort(np.concatenate(list(step.map("shuffling", shuffled_maxima, tasks, *shared))))
+
+
+def _thresholds(
+    step: Step, views: Views, shuffled: Floats, chance: Floats, genes: int
+) -> tuple[Thresholds, Floats]:
+    """The thresholds, and the links' adjusted p-values. A stated size waives specificity.
+
+    A random set may give a selected regulator's score to one candidate; and to ever more as the
+    matrix shrinks to a panel, whose genes are the pathway's own kin.
+    """
+    alpha, below = step.job.significance.alpha, len(step.below)
+    significant = _highest(shuffled, significant_ranks(alpha, len(shuffled)))
+    allowed = max(1, max(ENOUGH_OTHERS, ENOUGH_PER_GENE * below) / (genes - below)) ** 4
+    specific = 0 if step.size else _highest(chance, int(allowed * RANDOM_SETS) + 1)
+
+    tested, links, freedom = views.scores > significant, views.links, views.samples - 2
+    family = Family(max(1, int(tested.sum())) * below, step.job.significance)
+    small = tested[:, None] & (links >= critical_correlation(alpha, freedom))
+    p_values, q_values = correlation_p_values(links[small], freedom), np.ones(links.shape)
+    q_values[small] = family.q_values(p_values)
+    link_p = float(p_values[q_values[small] <= alpha].max(initial=alpha / family.tests))
+    strict = step.number > 1 and step.size is None
+    thresholds = Thresholds(significant, specific, link_p * (1 + 1e-9), alpha, step.size, strict)
+    step.record("bars", by_chance=allowed, **vars(thresholds))
+    return thresholds, q_values
 
 
 def _stability(step: Step, selection: Selection) -> Floats:
     """The share of resamples that select each candidate; 0 if it has not half the needed score."""
-    views, bars = selection.views, selection.bars
-    near = np.flatnonzero(views.scores > bars.score / 2)
-    times = np.zeros(len(views.scores))
+    views, thresholds = selection.views, selection.thresholds
+    near, times = np.flatnonzero(views.scores > thresholds.score / 2), np.zeros(len(views.scores))
     if len(near):
-        views = views.of_candidates(near)
+        views, kept = views.of_candidates(near), max(4, int(RESAMPLED_SHARE * views.samples))
+        drawn = subsamples(step.rng("resamples"), RESAMPLES, views.samples, kept)
         size = _TASK_PRODUCTS // (views.pool.size * (10 * len(views.below) + 200))
-        tasks = _seeds(step, "resamples", RESAMPLES, size)
-        times[near] = sum(step.map("resampling", times_selected, tasks, views, bars))
+        tasks = [drawn[part] for part in blocks(RESAMPLES, size)]
+        times[near] = sum(step.map("resampling", times_selected, tasks, views, thresholds))
     return times / RESAMPLES
 
 
@@ -152,9 +149,9 @@ def _beaten(step: Step, selection: Selection) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "layer": step.number,
-            "source": step.genes[step.pool[z]],
-            "target": step.genes[step.below[x]],
-            "leader": step.genes[step.pool[selection.leaders[x]]],
+            "source": step.pool_ids[z],
+            "target": step.below_ids[x],
+            "leader": step.pool_ids[selection.leaders[x]],
             "damped_correlation": selection.views.damped[z, x],
             "partial": selection.partials[z, x],
         }
@@ -179,16 +176,6 @@ def _loss(candidates: pd.DataFrame) -> str:
         f"adjusted p-value: {candidates['p_adjusted'].min():.3g}). More samples, or fewer "
         "candidates, would give it more power."
     )
-
-
-def _seeds(step: Step, purpose: str, count: int, size: int) -> list[Indices]:
-    """A seed for each of `count` draws, in tasks of `size`."""
-    seeds = step.context.rng(purpose, step.number).integers(2**63, size=count)
-    return [seeds[part] for part in blocks(count, size)]
-
-
-def _sorted(parts: Iterable[Floats]) -> Floats:
-    return np.sort(np.concatenate([part.ravel() for part in parts]))
 
 
 def _reaching(null: Floats, scores: Floats) -> Indices:

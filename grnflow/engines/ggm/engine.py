@@ -1,35 +1,33 @@
 """The `ggm` engine: its recipe keys and its hooks."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, cast
+from typing import Annotated, ClassVar, Literal, cast
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from grnflow.contracts.engine import Cost, Engine
+from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.contracts.measure import Correlation, Measure
-from grnflow.engines.ggm import vectors
+from grnflow.core.audit import Audit, Event
+from grnflow.core.expression import Expression
+from grnflow.core.network import Network
+from grnflow.core.roles import Roles
+from grnflow.engines.common.job import Job, unrestricted
 from grnflow.engines.ggm.calibrated import Calibrated
-from grnflow.engines.ggm.evidence import TripletTest
+from grnflow.engines.ggm.explain import explain
 from grnflow.engines.ggm.layers import Layer, Step, stack_layers
+from grnflow.engines.ggm.limits import check_power, check_roles, estimate
 from grnflow.engines.ggm.published import Published, tunings
 from grnflow.engines.ggm.sizes import LayerSize
 from grnflow.errors import counted
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.significance import Alpha, Significance
-from grnflow.stats.triplets import Alphas
+from grnflow.runtime.context import Context
+from grnflow.stats.arrays import evenly
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from grnflow.core.audit import Audit, Event
-    from grnflow.core.expression import Expression
-    from grnflow.core.network import Network
-    from grnflow.core.roles import Roles
-    from grnflow.runtime.context import Context
+_BACKGROUND_VALUES = 50_000_000
+_LEAST_BACKGROUND = 2000
 
 
 def _default_layers(settings: dict[str, object]) -> int:
@@ -118,33 +116,31 @@ class Ggm(Engine):
     def infer(
         self, expression: Expression, roles: Roles, significance: Significance, context: Context
     ) -> Network:
-        values, rows = expression.values, np.union1d(roles.sources, roles.targets)
-        measure = cast(Correlation, self.measure)
-        measured = vectors.transformed(values, rows, measure.unit_vectors, context)
-        triplet_test = TripletTest(Alphas(*self.alphas(significance)), significance, self.triplets)
+        rows, alphas = roles.genes, self.alphas(significance)
+        job = Job(expression, roles, significance, context).restricted(rows)
+        unit_vectors = cast(Correlation, self.measure).unit_vectors
+        measured = np.concatenate(job.by_gene(unit_vectors, job.expression.values))
         procedure: Callable[[Step], Layer]
         if self.procedure == "published":
-            procedure = Published(values, measured, triplet_test, self.penalty_scale)
-        else:
-            shapes, damped = (
-                vectors.shapes(measured, context),
-                vectors.damped(values, rows, context),
-            )
-            procedure = Calibrated(measured, shapes, damped, significance, triplet_test)
-        network = stack_layers(procedure, self.sizes, expression.genes, roles, context)
-        return replace(network, tunings=tunings(network.tables))
+            procedure = Published(measured, alphas, self.triplets, self.penalty_scale)
+        else:  # of a huge matrix, an even sample of the other genes shows the programmes
+            others = np.delete(np.arange(len(expression.genes)), rows)
+            most = max(_LEAST_BACKGROUND, _BACKGROUND_VALUES // len(expression.samples))
+            background = expression.values[others[evenly(len(others), most)]]
+            procedure = Calibrated(job, measured, background, alphas, self.triplets)
+        network = stack_layers(job, procedure, self.sizes)
+        ranking = unrestricted(network.ranked_pairs(), rows)
+        return replace(network, ranking=ranking, tunings=tunings(network.tables))
 
     def check(
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit
     ) -> None:
-        from grnflow.engines.ggm.forecast import check_roles, state_power
-
         check_roles(expression, roles, audit)
-        state_power(expression, roles, significance, self.procedure == "calibrated", audit)
+        check_power(
+            len(expression.samples), roles, significance, self.procedure == "calibrated", audit
+        )
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
-        from grnflow.engines.ggm.forecast import estimate
-
         shuffles = significance.permutations if self.procedure == "calibrated" else 0
         return estimate(expression, roles, self.layers, shuffles)
 
@@ -176,9 +172,5 @@ class Ggm(Engine):
             f"{correction}). {ranking} Layer sizes: {sizes}."
         )
 
-    def explain(
-        self, genes: Sequence[str], tables: Mapping[str, pd.DataFrame], events: Sequence[Event]
-    ) -> list[str]:
-        from grnflow.engines.ggm.explain import explain
-
+    def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         return explain(genes, tables, events)

@@ -1,14 +1,13 @@
 """Why a candidate or an edge is in a ggm network, or where it was lost."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from grnflow.contracts.engine import Tables
 from grnflow.core.audit import Event
 from grnflow.errors import counted, some
-
-Tables = Mapping[str, pd.DataFrame]
 
 
 def explain(genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:

@@ -1,7 +1,8 @@
 """The loop that both procedures share: keep a layer, make it the new bottom, and repeat."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,15 +10,13 @@ import pandas as pd
 
 from grnflow.core.network import Network, edge_table
 from grnflow.core.ranking import Ranking
-from grnflow.core.roles import Roles
+from grnflow.engines.common.job import Job
+from grnflow.engines.ggm.constants import MOST_GENES_BELOW
 from grnflow.engines.ggm.sizes import resolve_size
 from grnflow.errors import counted
-from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, Labels, Mask
 
 R = TypeVar("R")
-
-MOST_GENES_BELOW = 5000
 
 
 @dataclass(frozen=True)
@@ -29,13 +28,26 @@ class Step:
     pool: Indices
     size: int | None
     """The most regulators to keep, or None if the data are to decide."""
-    genes: Labels
-    context: Context
+    job: Job
+
+    @property
+    def pool_ids(self) -> Labels:
+        return self.job.expression.genes[self.pool]
+
+    @property
+    def below_ids(self) -> Labels:
+        return self.job.expression.genes[self.below]
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        return self.job.context.rng(purpose, self.number)
+
+    def record(self, event: str, message: str = "", **facts: Any) -> None:
+        self.job.context.audit.record(event, message, layer=self.number, **facts)
 
     def map(
         self, label: str, function: Callable[..., R], tasks: Sequence[Any], *shared: Any
     ) -> Iterator[R]:
-        return self.context.map(f"Layer {self.number}: {label}", function, tasks, *shared)
+        return self.job.context.map(f"Layer {self.number}: {label}", function, tasks, *shared)
 
 
 @dataclass(frozen=True)
@@ -52,7 +64,7 @@ class Layer:
     """The other columns of the edges at these places."""
     loss: str
     """If no candidate is selected: at which test they were lost, and what to try."""
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame]
 
     @property
     def selected(self) -> Indices:
@@ -60,119 +72,78 @@ class Layer:
 
 
 def stack_layers(
-    procedure: Callable[[Step], Layer],
-    sizes: Sequence[int | str],
-    genes: Labels,
-    roles: Roles,
-    context: Context,
+    job: Job, procedure: Callable[[Step], Layer], sizes: Sequence[int | str]
 ) -> Network:
     """Build a layer for each of `sizes`, or until there is none to find."""
-    below, pool = roles.targets, np.setdiff1d(roles.sources, roles.targets)
+    below, pool = job.roles.targets, np.setdiff1d(job.roles.sources, job.roles.targets)
     built: list[tuple[Step, Layer]] = []
     stop = f"The recipe asks for {counted(len(sizes), 'layer')}."
     for number, size in enumerate(sizes, start=1):
-        if obstacle := _obstacle(number, below, pool):
-            stop = obstacle
+        if not len(pool):
+            stop = f"No candidate is left for layer {number}."
             break
-        step = Step(number, below, pool, resolve_size(size, len(pool)), genes, context)
-        layer = procedure(step)
-        built.append((step, layer))
+        if len(below) > MOST_GENES_BELOW:
+            stop = f"Layer {number - 1} is too large to build on. Set a smaller engine.layer_size."
+            break
+        step = Step(number, below, pool, resolve_size(size, len(pool)), job)
+        built.append((step, layer := procedure(step)))
         _record(step, layer)
         below = np.sort(pool[layer.selected])
         pool = np.setdiff1d(pool, below)
         if not len(below):
             stop = f"Layer {number} is empty. {layer.loss}"
             break
-    found = sum(len(layer.selected) > 0 for _, layer in built)
-    tell = context.audit.note if 0 < found < len(sizes) else context.audit.record
-    tell("layers_stopped", stop, layers=found)
+    found, audit = sum(len(layer.selected) > 0 for _, layer in built), job.context.audit
+    (audit.note if 0 < found < len(sizes) else audit.record)("layers_stopped", stop, layers=found)
     return _assemble(built, stop)
 
 
-def _obstacle(number: int, below: Indices, pool: Indices) -> str:
-    if not len(pool):
-        return f"No candidate is left for layer {number}."
-    if len(below) > MOST_GENES_BELOW:
-        return (
-            f"Layer {number - 1} has more than {MOST_GENES_BELOW:,} regulators, too many to build "
-            "on. Set a smaller engine.layer_size."
-        )
-    return ""
-
-
 def _record(step: Step, layer: Layer) -> None:
-    ranked = layer.candidates.assign(gene=step.genes[step.pool[layer.candidates.index]])
+    ranked = layer.candidates.assign(gene=step.pool_ids[layer.candidates.index])
     passed_over = ranked.loc[ranked["outcome"] != "selected", ["gene", "score", "outcome"]]
-    step.context.audit.record(
+    step.record(
         "layer",
         f"Layer {step.number}: {len(layer.selected):,} of {counted(len(ranked), 'candidate')} "
         f"selected above {counted(len(step.below), 'gene')}.",
-        layer=step.number,
-        genes=ranked.loc[layer.selected, "gene"].tolist(),
-        below=step.genes[step.below].tolist(),
+        genes=step.pool_ids[layer.selected].tolist(),
+        below=step.below_ids.tolist(),
         outcomes=ranked["outcome"].value_counts().to_dict(),
         runner_up=next(iter(passed_over.head(1).to_dict("records")), None),
     )
 
 
 def _assemble(built: Sequence[tuple[Step, Layer]], stop: str) -> Network:
-    first = built[0][0]
-    edges = _stacked([_edges(step, layer) for step, layer in built])
-    layers = dict.fromkeys(first.genes[first.below], 0) if len(edges) else {}
+    """The ranking holds each layer's pool against the genes below it."""
+    first, targets = built[0][0], np.unique(np.concatenate([step.below for step, _ in built]))
+    scores = first.job.context.score_matrix(len(first.pool), len(targets))
+    scores[:] = np.nan
+    layers, parts = dict.fromkeys(first.below_ids, 0), defaultdict(list)
     for step, layer in built:
-        layers |= dict.fromkeys(step.genes[step.pool[layer.selected]], step.number)
-    names = dict.fromkeys(name for _, layer in built for name in layer.tables)
-    return Network(
-        edges,
-        _ranking(built),
-        _stacked([_regulators(step, layer) for step, layer in built]),
-        layers,
-        {
-            name: _stacked([layer.tables[name] for _, layer in built if name in layer.tables])
-            for name in names
-        },
-        empty_reason="" if len(edges) else stop,
-    )
+        rows, columns = np.searchsorted(first.pool, step.pool), np.searchsorted(targets, step.below)
+        scores[np.ix_(rows, columns)] = layer.scores
+        layers |= dict.fromkeys(step.pool_ids[layer.selected], step.number)
+        own = {"edges": _edges(step, layer), "regulators": _regulators(step, layer)}
+        for name, table in (own | layer.tables).items():
+            parts[name].append(table)
+    tables = {
+        name: pd.concat([part for part in each if len(part)] or each[:1], ignore_index=True)
+        for name, each in parts.items()
+    }
+    edges, regulators = tables.pop("edges"), tables.pop("regulators")
+    ranking = Ranking(first.pool, targets, scores)
+    return Network(edges, ranking, regulators, layers if len(edges) else {}, tables, stop)
 
 
 def _edges(step: Step, layer: Layer) -> pd.DataFrame:
-    ranks, below = np.nonzero(layer.linked[layer.selected])
-    places = layer.selected[ranks]
-    edges = edge_table(
-        source=step.genes[step.pool[places]],
-        target=step.genes[step.below[below]],
-        score=layer.scores[places, below],
-        layer=step.number,
-        **layer.describe(places, below),
-    )
+    ranks, x = np.nonzero(layer.linked[layer.selected])
+    z = layer.selected[ranks]
+    ends = {"source": step.pool_ids[z], "target": step.below_ids[x], "score": layer.scores[z, x]}
+    edges = edge_table(layer=step.number, **ends, **layer.describe(z, x))
     return edges.sort_values(["score", "p_value"], ascending=[False, True], kind="stable")
 
 
 def _regulators(step: Step, layer: Layer) -> pd.DataFrame:
-    candidates = layer.candidates
-    return pd.DataFrame(
-        {
-            "gene": step.genes[step.pool[candidates.index]],
-            "layer": step.number,
-            "rank": np.arange(1, len(candidates) + 1),
-            "score": candidates["score"].astype(float),
-            "selected": candidates["outcome"] == "selected",
-            **candidates.drop(columns="score"),
-        }
-    )
-
-
-def _ranking(built: Sequence[tuple[Step, Layer]]) -> Ranking:
-    """Each layer's pool against the genes below it."""
-    first = built[0][0]
-    targets = np.unique(np.concatenate([step.below for step, _ in built]))
-    scores = first.context.score_matrix(len(first.pool), len(targets))
-    scores[:] = np.nan
-    for step, layer in built:
-        rows, columns = np.searchsorted(first.pool, step.pool), np.searchsorted(targets, step.below)
-        scores[np.ix_(rows, columns)] = layer.scores
-    return Ranking(first.pool, targets, scores)
-
-
-def _stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+    table = layer.candidates.astype({"score": float})
+    common = {"gene": step.pool_ids[table.index], "layer": step.number}
+    common |= {"rank": np.arange(1, len(table) + 1), "score": table.pop("score")}
+    return pd.DataFrame(common | {"selected": table["outcome"] == "selected", **table})

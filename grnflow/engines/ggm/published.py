@@ -7,30 +7,29 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.network import Tuning
-from grnflow.engines.ggm.evidence import Evidence, TripletTest
+from grnflow.engines.ggm import wscca
+from grnflow.engines.ggm.constants import REPEATS
+from grnflow.engines.ggm.evidence import Evidence
 from grnflow.engines.ggm.layers import Layer, Step
-from grnflow.engines.ggm.vectors import Vectors
 from grnflow.errors import counted
-from grnflow.stats import wscca
 from grnflow.stats.arrays import Floats, Indices
-from grnflow.stats.streamed import p_values
+from grnflow.stats.corrections import chi_square_p_values
+from grnflow.stats.resampling import shuffles
 from grnflow.stats.transforms import unit_rows
-
-_REPEATS = 10
 
 
 @dataclass(frozen=True)
 class Published:
     """Called with a step, it gives the layer."""
 
-    values: Floats
-    measured: Vectors
-    triplet_test: TripletTest
+    measured: Floats
+    alphas: list[float]
+    lists_triplets: bool
     penalty_scale: float
 
     def __call__(self, step: Step) -> Layer:
         below = self.measured[step.below]
-        evidence = self.triplet_test(step, below, self.measured[step.pool] @ below.T)
+        evidence = Evidence(step, below, self.measured[step.pool] @ below.T, self.alphas)
         counts, tally = evidence.counts, evidence.tally
         candidates = pd.DataFrame(
             {
@@ -48,40 +47,41 @@ class Published:
         else:
             kept = interfering[: step.size]
         candidates.loc[kept, "outcome"] = "selected"
+        if self.lists_triplets:
+            tables["triplets"] = evidence.table(candidates)
         return Layer(
             candidates,
             scores=tally.counts / max(1, len(below) - 1),
             linked=tally.counts > 0,
             describe=lambda z, x: _edge_columns(evidence, z, x),
             loss=_loss(evidence),
-            tables=tables | evidence.tables(candidates),
+            tables=tables,
         )
 
     def _sparse_layer(
         self, step: Step, interfering: Indices, counts: Indices
     ) -> tuple[Indices, pd.DataFrame]:
         """The candidates that cross-validated WSCCA keeps, and the curve that chose its penalty."""
-        below = unit_rows(self.values[step.below]).astype(np.float32)
-        candidates = unit_rows(self.values[step.pool[interfering]]).astype(np.float32)
+        below = unit_rows(step.job.expression.values[step.below]).astype(np.float32)
+        candidates = unit_rows(step.job.expression.values[step.pool[interfering]]).astype(
+            np.float32
+        )
         cross, weights = below @ candidates.T, (counts.max() - counts).astype(float)
         grid = wscca.penalty_grid(cross, weights)
-        rng = step.context.rng("folds", step.number)
-        shuffles = [rng.permutation(below.shape[1]) for _ in range(_REPEATS)]
+        orders = list(shuffles(step.rng("folds"), REPEATS, below.shape[1]))
         shared = below, candidates, cross, weights, grid
-        held_out = np.array([*step.map("sizing", wscca.held_out_correlations, shuffles, *shared)])
+        held_out = np.array([*step.map("sizing", wscca.held_out_correlations, orders, *shared)])
         sizes = np.count_nonzero(wscca.canonical_vectors(cross, weights, grid)[1], axis=1)
         best = wscca.choose_penalty(sizes, held_out.mean(axis=0))
         penalty = grid[[best]] * self.penalty_scale
         kept = interfering[wscca.canonical_vectors(cross, weights, penalty)[1][0] != 0]
-        step.context.audit.record(
-            "wscca", layer=step.number, penalty=float(penalty[0]), size=len(kept)
-        )
+        step.record("wscca", penalty=float(penalty[0]), size=len(kept))
         curve = {
             "layer": step.number,
             "penalty": grid,
             "size": sizes,
             "correlation": held_out.mean(axis=0),
-            "correlation_se": held_out.std(axis=0, ddof=1) / np.sqrt(_REPEATS),
+            "correlation_se": held_out.std(axis=0, ddof=1) / np.sqrt(REPEATS),
             "chosen": np.arange(len(grid)) == best,
         }
         return kept, pd.DataFrame(curve)
@@ -114,7 +114,7 @@ def _edge_columns(evidence: Evidence, z: Indices, x: Indices) -> dict[str, objec
     return {
         "directed": True,
         "sign": np.sign(correlation),
-        "p_value": p_values(strongest),
+        "p_value": chi_square_p_values(strongest),
         "q_value": evidence.family.q_values(strongest),
         "correlation": correlation,
         "triplets": evidence.tally.counts[z, x],

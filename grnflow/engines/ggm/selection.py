@@ -5,14 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from grnflow.engines.ggm.constants import KEPT_SHARE
 from grnflow.stats.arrays import Floats, Indices, Labels, Mask
-from grnflow.stats.correlations import critical_correlation
-from grnflow.stats.set_scores import set_scores
+from grnflow.stats.correlations import COPY, critical_correlation, partial_correlation
 from grnflow.stats.transforms import unit_rows
-
-RESAMPLED_SHARE = 0.8
-_LEAST_SAMPLES = 4
-_COPY = 1 - 1e-4
 
 
 @dataclass(frozen=True)
@@ -25,7 +21,7 @@ class Views:
     damped_below: Floats
     weights: Floats
     """Of the genes below, in a candidate's score."""
-    trust: Floats
+    discount: Floats
     """Of each pair: the share of its measured correlation that ties and outliers leave."""
 
     @property
@@ -42,29 +38,29 @@ class Views:
 
     @cached_property
     def scores(self) -> Floats:
-        """Of each candidate."""
-        return set_scores(self.damped, self.weights)
+        """Of each candidate: the weighted mean of its squared damped correlations."""
+        return np.square(self.damped) @ self.weights
 
     @cached_property
     def links(self) -> Floats:
         """Of each pair: the weaker of its two correlations, or 0 if their signs differ."""
         along = self.damped * np.sign(self.correlations)
-        return np.maximum(np.minimum(np.abs(self.correlations) * self.trust, along), 0)
+        return np.maximum(np.minimum(np.abs(self.correlations) * self.discount, along), 0)
 
     def of_candidates(self, places: Indices) -> "Views":
         """Some of the candidates, in the single precision that is enough for resampling."""
         pool, below = self.pool[places].astype(np.float32), self.below.astype(np.float32)
-        damped_pool, trust = self.damped_pool[places], self.trust[places].astype(np.float32)
-        return Views(pool, below, damped_pool, self.damped_below, self.weights, trust)
+        damped_pool, discount = self.damped_pool[places], self.discount[places].astype(np.float32)
+        return Views(pool, below, damped_pool, self.damped_below, self.weights, discount)
 
     def of_samples(self, samples: Indices) -> "Views":
         whole = self.pool, self.below, self.damped_pool, self.damped_below
         pool, below, damped_pool, damped_below = (unit_rows(v.take(samples, 1)) for v in whole)
-        return Views(pool, below, damped_pool, damped_below, self.weights, self.trust)
+        return Views(pool, below, damped_pool, damped_below, self.weights, self.discount)
 
 
 @dataclass(frozen=True)
-class Bars:
+class Thresholds:
     """What must be cleared."""
 
     significant: float
@@ -84,8 +80,8 @@ class Bars:
         """What a contender must exceed."""
         return max(self.significant, self.specific)
 
-    def for_fewer(self, samples: int, of: int) -> "Bars":
-        """The bars rise as samples are left out: by chance, a squared correlation has the mean
+    def for_fewer(self, samples: int, of: int) -> "Thresholds":
+        """They rise as samples are left out: by chance, a squared correlation has the mean
         1 / (N - 1), and exceeds s with a probability near (1 - s)^((N - 2) / 2)."""
         return replace(
             self,
@@ -95,32 +91,34 @@ class Bars:
 
 
 class Selection:
-    """The candidates that clear the bars, and their edges.
+    """The candidates that pass, and their edges.
 
     Each gene below has a leader: the contender most correlated with it. Another contender's link
     is beaten, unless it lasts given the leader or the leader's genes cannot tell the two apart. To
-    last, it must stay significant and keep half its size: noise in the leader leaves a trace of any
-    link. All this is judged on damped values, as a shared programme would make any link last.
+    last, it must stay significant and keep half its size. All this is judged on damped values, as
+    a shared programme would make any link last.
     """
 
-    def __init__(self, views: Views, bars: Bars) -> None:
-        self.views, self.bars = views, bars
+    def __init__(self, views: Views, thresholds: Thresholds) -> None:
+        self.views, self.thresholds = views, thresholds
         self.order = np.argsort(-views.scores, kind="stable")
-        self.contenders = self.order[views.scores[self.order] > bars.score]
-        self.linked: Mask = views.links >= critical_correlation(bars.link_p, views.samples - 2)
-        self.linked[views.scores <= bars.significant] = False
+        self.contenders = self.order[views.scores[self.order] > thresholds.score]
+        self.linked: Mask = views.links >= critical_correlation(
+            thresholds.link_p, views.samples - 2
+        )
+        self.linked[views.scores <= thresholds.significant] = False
         self.direct: Mask = np.zeros_like(self.linked)
         self.leaders: Indices = np.zeros(len(views.below), int)
         self.partials: Floats = np.zeros_like(views.damped)
         if len(self.contenders):
             self._weigh_against_leaders()
-        self.selected = self.order[self.direct[self.order].any(axis=1)][: bars.size]
+        self.selected = self.order[self.direct[self.order].any(axis=1)][: thresholds.size]
 
     def outcomes(self) -> Labels:
         """For each candidate: `selected`, or the first test that it failed."""
         failed = {
-            "not_significant": self.views.scores <= self.bars.significant,
-            "not_specific": self.views.scores <= self.bars.specific,
+            "not_significant": self.views.scores <= self.thresholds.significant,
+            "not_specific": self.views.scores <= self.thresholds.specific,
             "no_link": ~self.linked.any(axis=1),
             "beaten": ~self.direct.any(axis=1),
         }
@@ -135,15 +133,15 @@ class Selection:
         leading = views.damped[self.leaders, np.arange(len(views.below))]
         distinct, leader = np.unique(self.leaders, return_inverse=True)
         shared = (views.damped_pool[contenders] @ views.damped_pool[distinct].T)[:, leader]
-        partials = _partial(own, leading, shared)
-        freedom, alpha = views.samples - 3, self.bars.alpha
+        partials = partial_correlation(own, leading, shared)
+        freedom, alpha = views.samples - 3, self.thresholds.alpha
         least = critical_correlation(alpha / max(1, int(linked.sum())), freedom)
-        share = 1 if self.bars.strict else 0.5
+        share = 1 if self.thresholds.strict else KEPT_SHARE
         lasts = partials * np.sign(own) > np.maximum(least, share * np.abs(own))
-        if self.bars.strict:
-            tied = np.abs(shared) > _COPY
+        if self.thresholds.strict:
+            tied = np.abs(shared) > COPY
         else:
-            lead = _partial(leading, own, shared) * np.sign(leading)
+            lead = partial_correlation(leading, own, shared) * np.sign(leading)
             led = (leader == np.arange(len(distinct))[:, None]) & linked.any(axis=0)
             usual = lead @ led.T.astype(lead.dtype) / np.maximum(led.sum(axis=1), 1)
             tied = np.maximum(lead, usual[:, leader]) <= critical_correlation(alpha, freedom)
@@ -151,18 +149,8 @@ class Selection:
         self.direct[contenders] = linked & (lasts | tied)
 
 
-def times_selected(seeds: Indices, views: Views, bars: Bars) -> Indices:
-    """For each candidate: in how many of these resamples it is selected."""
-    size = max(_LEAST_SAMPLES, int(RESAMPLED_SHARE * views.samples))
-    bars = bars.for_fewer(size, views.samples)
-    times = np.zeros(len(views.pool), int)
-    for seed in seeds:
-        samples = np.sort(np.random.default_rng(seed).permutation(views.samples)[:size])
-        times[Selection(views.of_samples(samples), bars).selected] += 1
-    return times
-
-
-def _partial(r: Floats, a: Floats, b: Floats) -> Floats:
-    """r given a third gene that has correlations a and b with its ends; 0 if it copies one."""
-    distinct = np.maximum(np.abs(a), np.abs(b)) < _COPY
-    return distinct * (r - a * b) / np.sqrt(np.where(distinct, (1 - a * a) * (1 - b * b), 1))
+def times_selected(subsamples: Indices, views: Views, thresholds: Thresholds) -> Indices:
+    """For each candidate: in how many of these subsamples it is selected."""
+    thresholds = thresholds.for_fewer(subsamples.shape[1], views.samples)
+    chosen = [Selection(views.of_samples(samples), thresholds).selected for samples in subsamples]
+    return np.bincount(np.concatenate(chosen), minlength=len(views.pool))

@@ -1,17 +1,13 @@
 """How a recipe states the size of a layer."""
 
 import math
-from typing import Annotated, Any
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import PlainValidator, WithJsonSchema
+from pydantic import Field, PlainValidator, PositiveInt
 
-_ONE_SIZE = {
-    "anyOf": [
-        {"const": "auto"},
-        {"type": "integer", "minimum": 1},
-        {"type": "string", "pattern": r"^[0-9.]+ *%$"},
-    ]
-}
+_SHARE = r"([0-9]*\.?[0-9]+) *%"
+_OneSize = Literal["auto"] | PositiveInt | Annotated[str, Field(pattern=f"^{_SHARE}$")]
 
 
 def _parse(value: Any) -> int | str | list[int | str]:
@@ -22,13 +18,10 @@ def _parse(value: Any) -> int | str | list[int | str]:
 
 def _parse_one(value: Any) -> int | str:
     text = str(value).strip()
-    number = text.removesuffix("%").strip()
-    if text == "auto":
-        return text
-    if text.isdecimal() and int(text) > 0:
-        return int(text)
-    if number != text and number.replace(".", "", 1).isdecimal() and 0 < float(number) <= 100:
-        return f"{number}%"
+    if text == "auto" or (text.isdecimal() and int(text) > 0):
+        return int(text) if text.isdecimal() else text
+    if (share := re.fullmatch(_SHARE, text)) and 0 < float(share[1]) <= 100:
+        return f"{share[1]}%"
     raise ValueError(
         f"{value!r:.60} is not a layer size. Give auto, a whole number such as 14, a share of the "
         'candidates such as "5%", or a list of these with one for each layer.'
@@ -37,8 +30,7 @@ def _parse_one(value: Any) -> int | str:
 
 LayerSize = Annotated[
     int | str | list[int | str],
-    PlainValidator(_parse),
-    WithJsonSchema({"anyOf": [*_ONE_SIZE["anyOf"], {"type": "array", "items": _ONE_SIZE}]}),
+    PlainValidator(_parse, json_schema_input_type=_OneSize | list[_OneSize]),
 ]
 
 

@@ -15,13 +15,13 @@ from grnflow.core.study import Study
 from grnflow.errors import GrnflowError, UserError, some
 from grnflow.jobs.bench.grid import Cell, Grid, Replicate
 from grnflow.jobs.bench.scoring import curves_on_grids, flat_scores
+from grnflow.measures.values import cid, pcid
 from grnflow.recipe.benchmark import CidValue
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
 from grnflow.runtime.context import Context
 from grnflow.runtime.tasks import TaskRunner
 from grnflow.stats.arrays import Floats, Indices
-from grnflow.stats.cid import cid, pcid
 
 _REPEAT_BELOW_SECONDS = 120
 

@@ -13,7 +13,7 @@ from grnflow.core.dataset import Dataset
 from grnflow.recipe.files import File
 from grnflow.simulate.syntren import experiment, truth
 from grnflow.simulate.syntren.kinetics import Kinetics
-from grnflow.simulate.syntren.subnetwork import Selection, subnetworks
+from grnflow.simulate.syntren.subnetwork import Growth, subnetworks
 from grnflow.simulate.syntren.topology import Hierarchy, Topology
 from grnflow.stats.arrays import Floats, Mask
 
@@ -40,7 +40,7 @@ class Syntren(Simulator):
 
     network: File | None = None
     """A SIF file to take a sub-network from. Default: generate a network."""
-    selection: Selection = "neighbour"
+    selection: Growth = "neighbour"
     """How the sub-network grows: by one `neighbour` at a time, or by a whole `cluster`."""
     regulator_share: Annotated[float, Field(gt=0, le=0.5)] = 0.25
     """The share of genes that regulate others."""

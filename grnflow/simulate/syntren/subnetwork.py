@@ -17,14 +17,14 @@ from grnflow.recipe.files import File
 from grnflow.simulate.syntren.topology import Topology
 from grnflow.stats.arrays import Indices, Labels
 
-Selection = Literal["neighbour", "cluster"]
+Growth = Literal["neighbour", "cluster"]
 
 _ACTIVATES = r"ac|activat.*|induc.*|stimulat.*|positive.*|up.*|\+1?|1|->"
 _REPRESSES = r"re|repress.*|inhibit.*|suppress.*|negative.*|down.*|-1?|-\|"
 
 
 def subnetworks(
-    file: File, sizes: Sequence[int], selection: Selection, rng: Generator
+    file: File, sizes: Sequence[int], selection: Growth, rng: Generator
 ) -> list[Topology]:
     """Pieces of these sizes that share no gene, each with all the edges among its genes."""
     edges = _read(file)
@@ -60,7 +60,7 @@ def _read(file: File) -> pd.DataFrame:
 
 
 def _grow(
-    links: Sequence[list[int]], taken: set[int], selection: Selection, rng: Generator
+    links: Sequence[list[int]], taken: set[int], selection: Growth, rng: Generator
 ) -> Iterator[int]:
     """Take genes one by one: a random neighbour of those so far and, for `cluster`, all of its
     own neighbours. When a component is used up, start again from a random gene."""

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 import grnflow
+from grnflow.core.roles import Roles
+from grnflow.engines.cid.parents import LINK
+from grnflow.engines.cid.verdicts import verdicts
 
 TRUE = {"A11-A21", "A11-A22", "A21-A31", "A21-A32"}
 
@@ -97,3 +100,20 @@ def test_siblings_with_two_shared_regulators_are_rarely_called_direct(cid, pairs
         values[:2] = values[2] + values[3] + 0.7 * values[:2]
         called += "g0-g1" in pairs(cid(values).edges.query("p_direct <= 0.05"))
     assert called <= 3
+
+
+def links(*rows):
+    """Admitted first-turn links, strongest first: source, target, whether needed, stand-in."""
+    made = np.zeros(len(rows), LINK)
+    made[["source", "target", "needed", "stand_in"]] = list(rows)
+    made["turn"], made["p_direct"] = 1, 1
+    return list(verdicts(made, np.zeros(len(rows)), Roles(np.arange(4), np.arange(4)), 0.05))
+
+
+def test_a_link_gives_way_to_a_stronger_one_of_its_stand_in():
+    assert links((0, 1, True, -1), (0, 2, True, -1), (2, 1, True, 0))[2] == "explained"
+
+
+def test_a_link_that_is_not_needed_stays_only_as_a_bridge():
+    apart = (0, 1, True, -1), (2, 3, True, -1)
+    assert links(*apart, (0, 3, False, -1), (2, 1, False, -1))[2:] == ["ambiguous", "explained"]

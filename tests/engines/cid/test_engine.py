@@ -4,7 +4,7 @@ import pytest
 
 import grnflow
 from grnflow.core.roles import Roles
-from grnflow.engines.cid import admission, trail
+from grnflow.engines.cid import marginal, trail
 from grnflow.engines.cid.assembly import assemble
 from grnflow.engines.cid.paths import STEP
 from grnflow.errors import UserError
@@ -28,7 +28,7 @@ def test_order_workers_and_blocks_do_not_matter(procedure, six, monkeypatch):
         return grnflow.infer(frame, {"engine": engine, "compute": {"workers": workers}})
 
     first = run(six(30), 1)
-    monkeypatch.setattr(admission, "_TASK_TARGETS", 2)
+    monkeypatch.setattr(marginal, "_TASK_TARGETS", 2)
     second = run(six(30).sample(frac=1, random_state=1).iloc[:, ::-1], 2)
     assert len(first.edges) > 2
     pd.testing.assert_frame_equal(first.edges, second.edges, rtol=1e-4)
@@ -96,7 +96,7 @@ def test_genome_size_jobs_beyond_the_limits_are_refused(cid):
 
 def test_says_what_can_be_detected_and_where_candidates_were_lost(cid, six):
     assert events(cid(six(5)), "power")[0]["level"] == "warning"
-    assert "found half of the time" in events(cid(six(50)), "power")[0]["message"]
+    assert "needs a correlation of about 0.46" in events(cid(six(50)), "power")[0]["message"]
     assert "lost at admission" in cid(six(), start=["B"]).network.empty_reason
 
 

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 import grnflow
-from grnflow.engines.cid import contest as module
-from grnflow.engines.cid.contest import Shuffling, contest
+from grnflow.engines.cid import best_step as module
+from grnflow.engines.cid.best_step import Shuffling, best_candidates
+from grnflow.engines.cid.permutations import PartialTest, candidate_kernels
 from grnflow.stats.cid import robustly_scaled
-from grnflow.stats.cid_permutations import PartialTest, candidate_kernels, shuffles
+from grnflow.stats.resampling import shuffles
 
 
 @pytest.fixture
@@ -23,7 +24,9 @@ def test_dropping_candidates_never_changes_the_first_two(seed, monkeypatch):
     values = robustly_scaled(rng.normal(size=(42, 15)) + seed / 12 * rng.normal(size=15))
     tests = [PartialTest(values[0], values[1:2]), PartialTest(values[1], values[:1])]
     orders, kernels = shuffles(rng, 99, 15), candidate_kernels(values[2:], 2)
-    scores, p_values = contest(tests, values[2:], Shuffling(orders, 0.2, "none"), exhaustive=False)
+    scores, p_values = best_candidates(
+        tests, values[2:], Shuffling(orders, 0.2, "none"), exhaustive=False
+    )
     counts = [t.exceedances(kernels, t.values(kernels), orders, np.full(40, 99)) for t in tests]
     exact = (np.ravel(counts) + 1) / 100
     best = np.lexsort((-scores.ravel(), exact))[:2]

@@ -3,10 +3,13 @@ import pytest
 
 from grnflow.core.roles import Roles
 from grnflow.engines.cid.ties import sharpened
+from grnflow.engines.common.job import Job
+from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
 from grnflow.stats.dependence import cosine_terms
 
 ROLES = Roles(np.arange(300), np.arange(300, 600))
+JOB = Job(None, ROLES, Significance(permutations=19), Context())
 
 
 def sparse(genes, samples, seed=0):
@@ -16,7 +19,7 @@ def sparse(genes, samples, seed=0):
 
 def test_shuffles_bring_p_values_of_sparse_genes_to_their_level():
     analytic = cosine_terms(sparse(600, 60))
-    shuffled = sharpened(analytic, ROLES, 0.002, 5, Context())
+    shuffled = sharpened(JOB, analytic, ROLES, 0.002)
     scores = analytic.statistic(ROLES.sources, ROLES.targets)
     pairs = scores, ROLES.sources[:, None], ROLES.targets
     assert (analytic.p_values(*pairs) <= 0.002).mean() < 0.0005
@@ -27,7 +30,7 @@ def test_shuffles_bring_p_values_of_sparse_genes_to_their_level():
 
 def test_genes_without_ties_need_no_shuffles():
     terms = cosine_terms(np.random.default_rng(0).normal(size=(600, 30)))
-    assert sharpened(terms, ROLES, 0.002, 5, Context()) is terms
+    assert sharpened(JOB, terms, ROLES, 0.002) is terms
 
 
 def test_permutations_find_a_link_that_the_analytic_null_misses(cid, pairs):

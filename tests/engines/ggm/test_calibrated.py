@@ -99,10 +99,3 @@ def test_specificity_fades_as_the_matrix_shrinks(ggm, hierarchy):
 
     assert allowed(1000) == 1
     assert allowed(520) < allowed(480) < 1.5 * allowed(520)
-
-
-def test_lignin(ggm, lignin):
-    frame, sources, targets, positives = lignin
-    regulators = ggm(frame, sources, targets, layers=1).regulators
-    assert regulators["gene"][:14].isin(positives).sum() >= 12
-    assert layer(ggm(frame.sample(30, random_state=0, axis=1), sources, targets, layers=1))

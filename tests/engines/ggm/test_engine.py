@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grnflow.engines.ggm import Ggm, evidence, forecast
+from grnflow.engines.ggm import Ggm, evidence, limits
 from grnflow.errors import UserError
 from grnflow.testing import EngineContract
 
@@ -36,7 +36,7 @@ def test_refuses(ggm, hierarchy, settings, message):
 
 
 def test_refuses_too_many_targets(ggm, hierarchy, monkeypatch):
-    monkeypatch.setattr(forecast, "MOST_GENES_BELOW", 10)
+    monkeypatch.setattr(limits, "MOST_GENES_BELOW", 10)
     with pytest.raises(UserError, match="at most 10 targets"):
         ggm(hierarchy())
 
@@ -71,7 +71,7 @@ def test_listed_triplets_are_those_counted(ggm, hierarchy, procedure):
 
 
 def test_a_long_list_of_triplets_is_cut_with_a_warning(ggm, hierarchy, monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_LISTED", 25)
+    monkeypatch.setattr(evidence, "MOST_LISTED_TRIPLETS", 25)
     result = ggm(hierarchy(), procedure="published", triplets=True, layers=1)
     assert len(result.tables["triplets"]) == 25
     assert result.tables["triplets"]["z"].iloc[0] == result.regulators["gene"].iloc[0]

@@ -1,0 +1,24 @@
+"""Every number that shapes `cid`'s network or limits its jobs, with its reason."""
+
+MOST_REGULATORS = 6
+"""Of one target. Each further one takes a fit of 4 to 12 terms."""
+RIVALS = 2
+"""The next best sources that a link is tested against."""
+SAMPLES_FOR_FINE_FITS = 48
+"""With fewer, a fit of eight terms, or to all the rivals at once, leaves a test no power."""
+LEAST_GAIN = 0.002
+"""About a partial correlation of 0.05. What many thousands of samples detect below it is misfit."""
+TIMES_MEDIAN_GAIN = 12
+"""Where a hidden programme such as tissue drives a target, most sources add something to its
+regulators. One more must add this many times what the median source adds beyond chance."""
+FIRST_CHOICES = 8
+"""With ties, the largest statistic need not be the most significant, so this many are tested."""
+HEAVY_TIES = 0.9
+"""Shuffles pay once ties leave the median pair less of its scale than this: past 30% zeros."""
+HUB_MARGIN = 2
+"""By how many neighbours a gene must lead to count as the regulator."""
+
+MOST_STEPS = 10_000_000
+MOST_PUBLISHED_SAMPLES = 1000
+MOST_SHUFFLED_VALUES = 100_000_000
+MOST_PUBLISHED_DAYS = 7

@@ -1,0 +1,150 @@
+"""The base of the engines that score every pair with one measure."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field, PositiveInt, field_validator
+
+from grnflow.contracts.engine import Cost, Engine, Tables
+from grnflow.contracts.measure import Measure
+from grnflow.core.audit import Audit, Event
+from grnflow.core.expression import Expression
+from grnflow.core.network import Network, edge_table
+from grnflow.core.roles import Roles
+from grnflow.engines.common.discoveries import Discoveries, Pairs
+from grnflow.engines.common.family import Family, check_pairs, edge_rule
+from grnflow.engines.common.scorer import Scorer, rank_pairs
+from grnflow.errors import counted
+from grnflow.recipe.plugin import Registered
+from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
+from grnflow.stats.arrays import Floats, Indices, pair_keys
+from grnflow.stats.dependence import Terms, cosine_terms
+
+AnyMeasure = Annotated[Measure, Registered(Measure)]
+
+
+class PairEngine(Engine):
+    """Measure every pair, rank the pairs by a `Scorer`, and keep the significant ones."""
+
+    requirement: ClassVar[str] = ""
+    """What an edge needs besides significance, as a clause: `survives ...`."""
+
+    measure: AnyMeasure
+    max_edges: PositiveInt = 1_000_000
+    """The most edges to list. If more are significant, those with the smallest p-values are
+    listed, and a warning says so. The ranking stays whole."""
+
+    def scorer(self, plain: Scorer, genes: int, roles: Roles, context: Context) -> Scorer:
+        """How to rank the pairs of a matrix with so many genes. Default: by the measure alone."""
+        return plain
+
+    def pairs_measured(self, genes: int, roles: Roles) -> int:
+        """How often the measure is computed."""
+        return roles.unordered_pairs if self.measure.symmetric else roles.pairs
+
+    def infer(
+        self, expression: Expression, roles: Roles, significance: Significance, context: Context
+    ) -> Network:
+        (genes, samples), family = expression.values.shape, self._family(roles, significance)
+        found = Discoveries(family, self.max_edges)
+        scorer = Scorer(self.measure, self.measure.prepare(expression.values), samples)
+        ranking = rank_pairs(self.scorer(scorer, genes, roles, context), roles, found, context)
+        pairs, q_values, cut = found.passed()
+        self._record(pairs, cut, family, context.audit)
+        if not self.measure.symmetric:  # of two directions that pass, the better is listed
+            once = np.sort(np.unique(pair_keys(*pairs[:2]), return_index=True)[1])
+            pairs, q_values = pairs.take(once), q_values[once]
+        edges = edge_table(
+            source=expression.genes[pairs.sources],
+            target=expression.genes[pairs.targets],
+            directed=~roles.allow(pairs.targets, pairs.sources),
+            sign=_signs(pairs, scorer, expression.values),
+            score=pairs.scores,
+            p_value=pairs.p_values,
+            q_value=q_values,
+            statistic=pairs.measured.astype(float),
+        )
+        subject = f"pair that {self.requirement.format(self=self)}" if self.requirement else "pair"
+        return Network(
+            edges, ranking, empty_reason=family.why_none_passed(found.smallest_p_value, subject)
+        )
+
+    def significance_defaults(self) -> dict[str, object]:
+        return {"alpha": 0.05, "correction": "bh"}
+
+    def check(
+        self, expression: Expression, roles: Roles, significance: Significance, audit: Audit
+    ) -> None:
+        check_pairs(roles)
+        samples = len(expression.samples)
+        self._family(roles, significance).state_power(
+            samples, audit, self.measure.perfect_p_value(samples)
+        )
+
+    def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
+        genes, samples = expression.values.shape
+        per_pair = 2e-8 + samples * self.measure.seconds_per_sample
+        seconds = 0.3 + 1e-7 * genes * samples + per_pair * self.pairs_measured(genes, roles)
+        edges = min(self.max_edges, roles.pairs)
+        return Cost(seconds, 16 * genes * samples + 300 * edges, 4 * roles.pairs)
+
+    def methods(self, significance: Significance) -> str:
+        return (
+            f"Every source was scored against every target with the {self.measure.name} measure. "
+            f"{self.measure.headline()} {self._rule(significance)} An edge is directed only where "
+            "the genes' roles forbid the reverse."
+        )
+
+    def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
+        rules = [event["message"] for event in events if event["event"] in ("tests", "max_edges")]
+        return [*rules, "The ranking holds each pair's score, whether or not it is an edge."]
+
+    def _family(self, roles: Roles, significance: Significance) -> Family:
+        return Family(
+            roles.unordered_pairs if self.measure.symmetric else roles.pairs, significance
+        )
+
+    def _rule(self, significance: Significance) -> str:
+        also = f"it {self.requirement.format(self=self)}, and " if self.requirement else ""
+        return f"A pair is an edge if {also}{edge_rule(significance)}."
+
+    def _record(self, pairs: Pairs, cut: bool, family: Family, audit: Audit) -> None:
+        passed, rule = len(pairs.scores), self._rule(family.significance)
+        weakest = f" The weakest has p = {pairs.p_values.max():.3g}." if passed else ""
+        message = f"{rule} Of {counted(family.tests, 'test')}, {passed:,} passed.{weakest}"
+        audit.record("tests", message, tests=family.tests, passed=passed)
+        if cut:
+            audit.warn(
+                "max_edges",
+                f"More than {counted(passed, 'pair')} are significant, and only those with the "
+                "smallest p-values are listed as edges. Raise engine.max_edges for more.",
+            )
+
+
+class InformationEngine(PairEngine):
+    """Weighs each pair's mutual information against that of its two genes with other genes."""
+
+    measure: AnyMeasure = Field(default="spearman", validate_default=True)
+    """Any symmetric measure. A correlation r stands for the information -log(1 - r^2) / 2;
+    `mi` estimates it without assuming a shape."""
+
+    @field_validator("measure")
+    @classmethod
+    def _is_symmetric(cls, measure: Measure) -> Measure:
+        if not measure.symmetric:
+            raise ValueError(f"{cls.name} needs a symmetric measure, and {measure.name} is not.")
+        return measure
+
+    def pairs_measured(self, genes: int, roles: Roles) -> int:
+        return roles.unordered_pairs + genes * len(roles.genes)
+
+
+def _signs(pairs: Pairs, scorer: Scorer, values: Floats) -> Indices:
+    """Each pair's sign: the measure's own if it has one, or else that of the CID test."""
+    if scorer.measure.signed or not len(pairs.scores):
+        return np.sign(pairs.measured).astype(int)
+    if isinstance(scorer.genes, Terms):
+        return scorer.genes.signs(pairs.sources, pairs.targets, pairs.measured)
+    return cosine_terms(values).signs(pairs.sources, pairs.targets)

@@ -1,0 +1,46 @@
+"""Every number that shapes `direct`'s ranking and network, with its reason."""
+
+# The dense model: ridge partial correlations.
+RIDGE = 1.5
+"""On unit rows, times sources per sample where that exceeds 1. Less follows noise."""
+UNRELATED_SOURCES = 5
+"""Imagined beside the real ones in a target's typical score, so that a lone source stands out."""
+LEAST_PARTIAL = 0.5
+"""Added to every relative partial correlation: a U-shaped link has none, and must still rise."""
+
+# The sparse model: sampled networks.
+SHORTLIST = 48
+"""The sources that a target may choose from. Time and memory grow as its square."""
+SLOTS = 3
+"""The most sources that a target takes."""
+CHAINS, SWEEPS = 16, 60
+"""Short chains, since each stays near the hubs that it finds first."""
+EDGE_ODDS, FIRST_EDGE, FULL_HUB = 0.1, 0.2, 20
+"""A source's odds of another edge grow with its edges, from this share of one up to a full hub."""
+BACKGROUND_GENES = 1000
+"""Modelled beside the targets, since a few targets cannot show who is a hub."""
+U_SHAPE_CHI_SQUARE, SATURATION = 10, 0.07
+"""A U-shaped term must exceed chance, and this share of the straight one, as saturation gives."""
+NOISE = 0.02
+"""The share of every gene that is taken for noise, so that no fit is perfect."""
+TYPICAL_EVIDENCE, MOST_SAMPLES = 18, 0.8
+"""The likelihood counts the samples that give a typical best link this evidence, up to this share
+of all. With more, the model's slightest error would outweigh the prior on hubs."""
+
+# Joining the two.
+TOLERATED_MISFIT = 0.018
+"""Simulated networks leave far less co-expression unexplained, and real compendia far more."""
+LEAST_PROBABILITY, SPARSE_POWER = 0.02, 1.5
+"""Rarer edges are sampling noise. The power lets a sure edge pass any partial correlation."""
+
+# The tests.
+STRAIGHT_PENALTY, U_SHAPE_PENALTY = 2, 10
+"""A p-value pays for the choice of shape, and the rarer shape pays more."""
+HALVES, STABLE_P = 50, 0.01
+"""The halves of the samples behind `stability`, and the one-sided p-value that each needs."""
+
+# Knock-out compendia.
+KNOCKOUT_FALL, KNOCKOUT_SHARE, KNOCKOUT_SPARE = 5, 0.2, 4
+"""The deviations that a gene must fall; the share of genes that must, beyond a few outliers."""
+KNOCKOUT_NOISE, KNOCKOUT_CERTAIN = 3, 6
+"""The deviations at which a target's move begins to count, and at which it can count no more."""

@@ -1,0 +1,18 @@
+"""Every number that shapes `ggm`'s layers or limits its jobs, with its reason."""
+
+RANDOM_SETS = 2000
+"""Enough to place the score that a random set of genes gives to one candidate."""
+ENOUGH_OTHERS, ENOUGH_PER_GENE = 1000, 10
+"""Random sets stand for "any genes" only if drawn from many more than the set has."""
+KEPT_SHARE = 0.5
+"""Of a link, given the leader. Noise in the leader leaves a trace of any link, but no more."""
+RESAMPLES, RESAMPLED_SHARE = 100, 0.8
+"""Behind `stability`. Halves would leave a small study no power."""
+
+FOLDS, REPEATS = 5, 10
+"""Of the published cross-validation. One repeat would give another layer for each seed."""
+SMALLEST_LAYER, TOLERANCE = 10, 0.01
+"""Its curve is nearly flat, so the smallest layer this near the best is taken."""
+
+MOST_GENES_BELOW = 5000
+MOST_LISTED_TRIPLETS = 1_000_000

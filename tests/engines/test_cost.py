@@ -1,0 +1,51 @@
+"""What `cost` expects, beside the memory that a run allocates and the way that its work grows."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from grnflow import registry
+from grnflow.contracts.engine import Engine
+from grnflow.core.expression import Expression
+from grnflow.core.roles import Roles
+from grnflow.recipe.significance import Significance
+from grnflow.runtime.context import Context
+
+ENGINES = pytest.mark.parametrize("name", ["aracne", "cid", "clr", "direct", "ggm", "pairwise"])
+
+
+def job(genes, samples, sources, targets):
+    rng, rows = np.random.default_rng(0), np.arange(genes)
+    values = rng.normal(size=(genes, samples))
+    values[sources:] += values[rows[sources:] % 5]
+    expression = Expression(values, rows.astype(str).astype(object), np.arange(samples))
+    return expression, Roles(rows[:sources], rows[-targets:]), Significance(permutations=19)
+
+
+@ENGINES
+def test_memory_is_within_a_factor_of_three(name):
+    engine, given = (
+        registry.load(Engine, name)(),
+        job(5000, 400, 60, 100 if name == "ggm" else 1000),
+    )
+    engine.infer(*job(40, 70, 10, 20), Context())  # compiling allocates too
+    tracemalloc.start()
+    engine.infer(*given, Context())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    cost = engine.cost(*given)
+    assert 1 / 3 < (cost.bytes + cost.scores) / peak < 3
+
+
+@ENGINES
+def test_time_grows_with_the_pairs_and_the_samples(name):
+    def seconds(samples, sources):
+        rows = np.arange(20_000)
+        expression = Expression(np.broadcast_to(0.0, (20_000, samples)), rows, np.arange(samples))
+        roles = Roles(rows[:sources], rows[-5000:])
+        return registry.load(Engine, name)().cost(expression, roles, Significance()).seconds
+
+    assert 1 < seconds(1000, 1000) < 1000
+    assert 1.1 < seconds(1000, 10_000) / seconds(1000, 1000) < 11
+    assert 1.1 < seconds(10_000, 1000) / seconds(1000, 1000) < 11
