@@ -79,5 +79,6 @@ if __name__ == "__main__":
     harness.data_folder()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "result"
-        rows = [added(name, folder) | opening(folder) for name in ("papers/lignin", "example")]
+        places = {name: folder / name for name in ("papers/lignin", "example")}
+        rows = [added(name, place) | opening(place) for name, place in places.items()]
         harness.show("Report and figures", [*rows, big(folder) | opening(folder)])

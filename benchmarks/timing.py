@@ -92,7 +92,7 @@ def others(folder):
         yield {
             "job": f"simulate {model} {' x '.join(map(str, sizes.values()))}",
             "python": wall(lambda recipe=recipe: pipeline.acquire(recipe, Audit())),
-            "command": command("simulate", model, *options, "-o", folder / "simulated")[0],
+            "command": command("simulate", model, *options, "-o", folder / model)[0],
         }
     for job in Job("pairwise", 60, 40, 10, 60), Job("pairwise", **GENOME):
         result = grnflow.run(job.write(folder), quiet=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from grnflow import pipeline
@@ -35,8 +36,9 @@ def run(
 
     settings = with_options(load(Recipe, recipe, overrides), output, workers)
     if quiet:
-        return run_recipe(settings, Audit(), scheduler)
-    result = run_recipe(settings, Audit(console.show_event), scheduler, console.progress_bars())
+        return run_recipe(settings, Path(recipe), Audit(), scheduler)
+    audit = Audit(console.show_event)
+    result = run_recipe(settings, Path(recipe), audit, scheduler, console.progress())
     console.say(*findings(result))
     console.say(f"Written to {result.folder}", style="bold")
     return result

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 import grnflow
-from grnflow.console import complain, say, show_event
+from grnflow.console import complain, progress, say, show_event
 from grnflow.core.audit import Audit
 from grnflow.errors import GrnflowError
 
@@ -89,7 +89,7 @@ def check(
 
     from grnflow.jobs.check import check_recipe
 
-    say(*check_recipe(settings, Audit(show_event), matrix))
+    say(*check_recipe(settings, recipe, Audit(show_event), matrix))
 
 
 @app.command()
@@ -113,7 +113,6 @@ def bench(
     scheduler: Scheduler = None,
 ) -> None:
     """Run data sets x engines x replicates, and score them side by side."""
-    from grnflow.console import progress_bars
     from grnflow.recipe.benchmark import Benchmark
     from grnflow.recipe.load import read, validate, with_options
 
@@ -122,7 +121,7 @@ def bench(
 
     from grnflow.jobs.bench import run_benchmark
 
-    results = run_benchmark(settings, source, Audit(show_event), scheduler, progress_bars())
+    results = run_benchmark(settings, source, Audit(show_event), scheduler, progress())
     say(*results.overview())
     say(f"Written to {settings.folder}", style="bold")
     if failures := results.failures():
@@ -144,7 +143,7 @@ def simulate(
     """Write a simulated matrix, with its true network, roles and layers."""
     from grnflow.jobs.simulate import write_simulation
 
-    say(write_simulation(source, overrides or (), seed, output))
+    say(write_simulation(source, overrides or (), seed, output, Audit(show_event)))
 
 
 @app.command()
@@ -203,10 +202,9 @@ def explain(
 @app.command()
 def verify(folder: ResultFolder, workers: Workers = None, scheduler: Scheduler = None) -> None:
     """Rerun a result's lock file; say whether, and where, the outcome differs."""
-    from grnflow.console import progress_bars
     from grnflow.jobs.verify import verify_result
 
-    verdict = verify_result(folder, workers, scheduler, progress_bars())
+    verdict = verify_result(folder, workers, scheduler, progress())
     say(*verdict.sentences())
     raise typer.Exit(0 if verdict.reproduced else 1)
 

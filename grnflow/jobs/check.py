@@ -6,9 +6,9 @@ from pathlib import Path
 from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
-from grnflow.core.study import Study
 from grnflow.errors import UserError, counted
-from grnflow.outputs.folder import check_destination
+from grnflow.jobs.estimate import estimate
+from grnflow.outputs.folder import Destination
 from grnflow.outputs.tables import write_matrix
 from grnflow.prepare.tidy import tidy
 from grnflow.recipe.files import input_paths, sha256_of
@@ -16,13 +16,10 @@ from grnflow.recipe.lock import check_files
 from grnflow.recipe.model import Recipe
 from grnflow.runtime.machine import cache_folder
 
-# What any run takes beside inference: Python with its libraries, and the report with its figures.
-_LIBRARY_BYTES = 250e6
-_START_SECONDS = 1.5
-_REPORT_SECONDS = 1.5
 
-
-def check_recipe(recipe: Recipe, audit: Audit, matrix: Path | None = None) -> list[str]:
+def check_recipe(
+    recipe: Recipe, source: Path, audit: Audit, matrix: Path | None = None
+) -> list[str]:
     """Raise the faults in the inputs, or say what a run would take."""
     inputs = input_paths(recipe)
     if matrix and matrix.resolve() in map(Path.resolve, inputs):
@@ -37,26 +34,14 @@ def check_recipe(recipe: Recipe, audit: Audit, matrix: Path | None = None) -> li
     if matrix:
         _write_matrix(tidy(dataset, recipe, Audit()), matrix)
     study = pipeline.prepare(recipe, dataset, audit)
-    check_destination(recipe.folder, inputs)
+    Destination.of("run", source, recipe, recipe.folder).check()
     genes, samples = study.expression.values.shape
     return [
         f"The recipe is sound. {recipe.engine.name} would run on {counted(genes, 'gene')} and "
         f"{counted(samples, 'sample')}, with {counted(len(study.roles.sources), 'source')} and "
         f"{counted(len(study.roles.targets), 'target')}.",
-        _estimate(recipe, study, sum(event.get("seconds", 0) for event in audit.events)),
+        estimate(recipe, study, audit),
     ]
-
-
-def _estimate(recipe: Recipe, study: Study, reading_seconds: float) -> str:
-    cost = recipe.engine.cost(study.expression, study.roles, recipe.significance)
-    if cost is None:
-        return "This engine gives no estimate of its time and memory."
-    workers = recipe.compute.worker_count
-    seconds = _START_SECONDS + reading_seconds + cost.seconds / workers
-    seconds += _REPORT_SECONDS * bool(recipe.report or recipe.figures)
-    memory = _LIBRARY_BYTES + 3 * study.expression.values.nbytes + cost.bytes
-    time = f"{seconds:.0f} s" if seconds < 180 else f"{seconds / 60:,.0f} min"
-    return f"Estimated time: {time} on {counted(workers, 'worker')}. Memory: {memory / 1e9:.1f} GB."
 
 
 def _write_matrix(dataset: Dataset, path: Path) -> None:

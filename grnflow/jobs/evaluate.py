@@ -18,10 +18,10 @@ from grnflow.inputs.edges import ENDS, EdgeList, read_edges
 from grnflow.inputs.gene_lists import read_gene_list, words_in
 from grnflow.inputs.ids import IdMatcher
 from grnflow.outputs import records
-from grnflow.outputs.folder import check_destination, result_folder
+from grnflow.outputs.folder import Destination
 from grnflow.recipe import yaml
 from grnflow.recipe.evaluate import Evaluate
-from grnflow.recipe.files import File, input_paths
+from grnflow.recipe.files import File
 from grnflow.recipe.genes import EdgeFile, GeneFile
 from grnflow.stats.arrays import Indices
 
@@ -74,19 +74,20 @@ class _Universe:
 
 def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list[str]:
     """Score the list, write `evaluation.json` and figures if asked, and give the lines to print."""
-    if output:
-        check_destination(output, input_paths(job))
+    destination = output and Destination.of("evaluate", job.prediction.local, job, output)
+    if destination:
+        destination.check()
     predicted, gold, lists = _read(job, audit)
     if predicted.table.empty:
         audit.warn("input", f"{job.prediction.label} lists no edges, so it scores at chance.")
     roles, truth, universe = _known(job, predicted.table, gold, lists, audit)
     check_truth(roles, truth, job)
     evaluation = evaluate_network(_network(job, predicted, roles, universe, audit), truth, job)
-    if output:
+    if destination:
         from grnflow.outputs.canvas import Drawing
         from grnflow.outputs.figures.curves import draw_curves
 
-        with result_folder(output) as draft:
+        with destination.draft(audit) as draft:
             records.write_json(evaluation, draft / records.EVALUATION)
             for subject, scores in evaluation.items():
                 figure = draw_curves({job.prediction.label: scores})

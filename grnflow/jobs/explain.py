@@ -28,7 +28,12 @@ _LISTED = 5
 
 def explain_result(folder: Path, names: Sequence[str]) -> list[str]:
     """Sentences on one gene, or on the pair of two. A gene is named by its id or its symbol."""
-    return list(_Explainer(open_result(folder)).explain(names))
+    stored = open_result(folder)
+    with stored.in_use():
+        sentences = list(_Explainer(stored).explain(names))
+    if changed := [name for name in stored.changed if name.endswith((".tsv", ".jsonl"))]:
+        sentences.append(f"Warning: these files have changed since the run: {some(changed)}.")
+    return sentences
 
 
 class _Explainer:

@@ -2,31 +2,34 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grnflow import pipeline
 from grnflow.core.audit import Audit
+from grnflow.jobs.estimate import estimate
 from grnflow.jobs.session import writing_session
 from grnflow.outputs import records
-from grnflow.outputs.folder import check_destination
+from grnflow.outputs.folder import Destination
 from grnflow.outputs.tables import write_tables
-from grnflow.recipe.files import input_paths
 from grnflow.recipe.lock import check_files, lock_text
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from grnflow.runtime.progress import Progress
 
 
 def run_recipe(
-    recipe: Recipe, audit: Audit, scheduler: str | None = None, progress: "Progress | None" = None
+    recipe: Recipe,
+    source: Path,
+    audit: Audit,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Result:
     folder = recipe.folder
-    check_destination(folder, input_paths(recipe))
+    destination = Destination.of("run", source, recipe, folder)
+    destination.check()
     check_files(recipe, audit)
     study = pipeline.prepare(recipe, pipeline.acquire(recipe, audit), audit)
-    with writing_session(recipe, audit, scheduler, progress) as (context, draft):
+    audit.record("estimate", estimate(recipe, study, audit))
+    with writing_session(recipe, destination, audit, scheduler, progress) as (context, draft):
         result = replace(pipeline.analyse(recipe, study, context), folder=folder)
         with audit.timed("outputs"):
             _write(recipe, result, draft)

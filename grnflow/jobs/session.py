@@ -1,4 +1,4 @@
-"""The context of a job: its workers or cluster, its progress bars and its checkpoints."""
+"""The context of a job: its workers or cluster, its progress and its checkpoints."""
 
 import hashlib
 import json
@@ -6,19 +6,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grnflow.contracts.plugin import Plugin
 from grnflow.core.audit import Audit
-from grnflow.outputs.folder import result_folder
+from grnflow.outputs.folder import Destination
 from grnflow.recipe.document import Document
 from grnflow.recipe.lock import locked
 from grnflow.runtime.checkpoints import Checkpoints
 from grnflow.runtime.context import Context
+from grnflow.runtime.progress import Progress
 from grnflow.runtime.tasks import TaskRunner
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 _AFTER_INFERENCE = ("compute", "export", "report", "figures", "ranking_rows")
 
@@ -28,7 +25,7 @@ def session(
     document: Document,
     audit: Audit,
     scheduler: str | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
 ) -> Iterator[Context]:
     """The context for a recipe or a benchmark. It writes nothing."""
     compute = document.compute
@@ -39,23 +36,27 @@ def session(
 
             runner.cluster = stack.enter_context(connect(scheduler, runner.workers))
         if progress:
-            stack.enter_context(progress)
+            stack.enter_context(progress.shown())
         yield Context(document.seed, audit, runner)
 
 
 @contextmanager
 def writing_session(
     document: Document,
+    destination: Destination,
     audit: Audit,
     scheduler: str | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
 ) -> Iterator[tuple[Context, Path]]:
     """A context, and a draft of the document's result folder.
 
     Finished tasks stay saved until the draft has become the result.
     """
-    folder = document.folder.resolve()
-    with result_folder(folder) as draft, session(document, audit, scheduler, progress) as context:
+    folder = destination.folder
+    with (
+        destination.draft(audit) as draft,
+        session(document, audit, scheduler, progress) as context,
+    ):
         checkpoints = Checkpoints(folder, _fingerprint(document, folder), audit)
         context.runner.checkpoints = checkpoints
         yield context, draft

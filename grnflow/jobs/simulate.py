@@ -9,17 +9,15 @@ from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, counted
-from grnflow.outputs.folder import check_destination, result_folder
+from grnflow.outputs.folder import Destination
+from grnflow.outputs.records import LOCKS
 from grnflow.outputs.tables import write_matrix, write_table
 from grnflow.recipe import yaml
 from grnflow.recipe.document import Document
-from grnflow.recipe.files import input_paths
 from grnflow.recipe.inputs import Inputs
 from grnflow.recipe.load import apply_override, read, validate
 from grnflow.recipe.lock import check_files, locked
 from grnflow.recipe.model import Recipe
-
-LOCK = "simulation.lock.yaml"
 
 
 class Simulation(Document):
@@ -29,24 +27,28 @@ class Simulation(Document):
 
 
 def write_simulation(
-    source: str, overrides: Sequence[str], seed: int | None, output: Path | None
+    source: str, overrides: Sequence[str], seed: int | None, output: Path | None, audit: Audit
 ) -> str:
     """Simulate a model, or what a recipe would, and say what was written."""
-    simulation = _settings(source, overrides, seed)
+    path = Path(source)
+    origin = path if path.suffix or path.is_file() else source
+    simulation = _settings(origin, overrides, seed)
     folder = output or simulation.folder.with_name(f"{simulation.name}-data")
-    check_destination(folder, input_paths(simulation))
+    destination = Destination.of("simulate", origin, simulation, folder)
+    destination.check()
     check_files(simulation, Audit())
     dataset = pipeline.acquire(Recipe.model_construct(**dict(simulation)), Audit())
-    with result_folder(folder) as draft:
+    with destination.draft(audit) as draft:
         _write(dataset, draft)
-        (draft / LOCK).write_text(yaml.dump(locked(simulation, folder)), encoding="utf-8")
+        lock = yaml.dump(locked(simulation, folder))
+        (draft / LOCKS["simulate"]).write_text(lock, encoding="utf-8")
     size = f"{counted(len(dataset.genes), 'gene')} x {counted(len(dataset.samples), 'sample')}"
     return f"Wrote {size}, with the truth behind them, to {folder}"
 
 
-def _settings(source: str, overrides: Sequence[str], seed: int | None) -> Simulation:
+def _settings(source: Path | str, overrides: Sequence[str], seed: int | None) -> Simulation:
     path = Path(source)
-    if path.suffix or path.is_file():
+    if isinstance(source, Path):
         parsed = read(path)
     else:
         data = {"name": path.name, "inputs": {"simulate": source}}

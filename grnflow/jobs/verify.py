@@ -1,40 +1,30 @@
-"""`grnflow verify`: rerun a result's lock, and compare inputs, versions and tables."""
+"""`grnflow verify`: rerun a result's lock, and compare inputs, versions and files."""
 
+import json
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from grnflow import pipeline
 from grnflow.core.audit import Audit
-from grnflow.errors import counted, some
+from grnflow.errors import some
 from grnflow.jobs.session import session
-from grnflow.outputs.records import LOCK
-from grnflow.outputs.stored import open_result
+from grnflow.outputs.differences import json_differences, same_lines, table_differences
+from grnflow.outputs.manifest import files_in
+from grnflow.outputs.records import EVALUATION, LOCK, write_json
+from grnflow.outputs.stored import FIRST_COLUMNS, StoredResult, open_result
 from grnflow.outputs.tables import read_tables, write_tables
 from grnflow.recipe.faults import dotted
 from grnflow.recipe.files import File
 from grnflow.recipe.load import load, with_options
 from grnflow.recipe.lock import versions
 from grnflow.recipe.model import Recipe
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-# Another processor or BLAS rounds differently. That can also swap near-ties, and so change ranks.
-_RELATIVE_TOLERANCE = 1e-3
-_ABSOLUTE_TOLERANCE = 1e-6
-_KEYS = {
-    "edges": ["source", "target"],
-    "ranking": ["source", "target"],
-    "nodes": ["gene"],
-    "genes": ["gene"],
-    "regulators": ["gene", "layer"],
-}
+from grnflow.result import Result
+from grnflow.runtime.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -59,7 +49,7 @@ def verify_result(
     folder: Path,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
 ) -> Verdict:
     """Rerun on the inputs as they are now. The folder is left as it is."""
     stored = open_result(folder)
@@ -68,11 +58,8 @@ def verify_result(
     study = pipeline.prepare(recipe, pipeline.acquire(recipe, audit), audit)
     with session(recipe, audit, scheduler, progress) as context:
         result = pipeline.analyse(recipe, study, context)
-    with tempfile.TemporaryDirectory() as scratch:
-        write_tables(result, Path(scratch))
-        fresh = read_tables(Path(scratch))
     then, now = recipe.versions or {}, versions(recipe)
-    return Verdict(
+    verdict = Verdict(
         inputs=[
             f"{dotted(key)}: {file.label} has changed."
             for key, file in recipe.find(File)
@@ -84,31 +71,100 @@ def verify_result(
             if then.get(name) != version
         ],
         result=[
-            f"{stem}.tsv: {difference}"
-            for stem, table in stored.tables.items()
-            for difference in _differences(table, fresh.get(stem, table[:0]), _KEYS.get(stem))
+            f"{name} {'has changed' if (folder / name).exists() else 'is gone'} since the run."
+            for name in stored.changed
+            if name != LOCK  # the rerun is its test
         ],
     )
+    is_older = not stored.manifest.sha256 or then.get("grnflow") != now["grnflow"]
+    comparison = _Comparison(stored, is_older, verdict)
+    comparison.tables(result)
+    comparison.evaluation(result)
+    comparison.exports(recipe, result)
+    return verdict
 
 
-def _differences(old: pd.DataFrame, new: pd.DataFrame, keys: list[str] | None) -> Iterator[str]:
-    """Rows that were lost or gained and cells that changed. Without keys, rows pair by line."""
-    old, new = (
-        table.set_axis([" - ".join(key) for key in table[keys].astype(str).values.tolist()])
-        if keys
-        else table.set_axis([f"line {line + 2}" for line in range(len(table))])
-        for table in (old, new)
-    )
-    old, new = old[~old.index.duplicated()], new[~new.index.duplicated()]
-    for change, first, second in ("lost", old, new), ("new", new, old):
-        if len(rows := first.index.difference(second.index, sort=False)):
-            yield f"{counted(len(rows), 'row')} {change}: {some(rows)}."
-    old, new = old.align(new, join="inner")
-    for column in old:
-        if pd.api.types.is_numeric_dtype(old[column]):
-            before, after = (t[column].to_numpy(float, na_value=np.nan) for t in (old, new))
-            same = np.isclose(before, after, _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE, True)
-        else:
-            same = (old[column] == new[column]).to_numpy()
-        if len(rows := old.index[~same]):
-            yield f"{column} differs in {counted(len(rows), 'row')}: {some(rows, 3)}."
+@dataclass(frozen=True)
+class _Comparison:
+    """Adds to a verdict how a folder differs from what the rerun would write."""
+
+    stored: StoredResult
+    is_older: bool
+    """Whether another release wrote it, so that it may lack tables, last columns and scores."""
+    verdict: Verdict
+
+    def tables(self, result: Result) -> None:
+        with _scratch() as scratch:
+            write_tables(result, scratch)
+            fresh = read_tables(scratch)
+        for stem in self.stored.tables | fresh:
+            name, old, new = f"{stem}.tsv", self.stored.tables.get(stem), fresh.get(stem)
+            if old is None and self.is_older and name not in self.stored.manifest.files:
+                self.verdict.versions.append(f"{name} is new since then.")
+            elif old is None or new is None:
+                self._differs(name, f"only the {'rerun' if old is None else 'folder'} has it.")
+            else:
+                self._columns(stem, old, new)
+                self._differs(name, *table_differences(old, new))
+
+    def _columns(self, stem: str, old: pd.DataFrame, new: pd.DataFrame) -> None:
+        name, due = f"{stem}.tsv", list(new)
+        if self.is_older:
+            known = {*old, *self.stored.columns[stem], *FIRST_COLUMNS.get(stem, ())}
+            while due and due[-1] not in known:
+                due.pop()
+            if added := new.columns[len(due) :].tolist():
+                self.verdict.versions.append(f"{name} has gained {some(added)} since then.")
+        if lacking := [column for column in due if column not in old]:
+            self._differs(name, f"the folder lacks the columns {some(lacking)}.")
+        if extra := [column for column in old if column not in new]:
+            self._differs(name, f"only the folder has the columns {some(extra)}.")
+        if not (lacking or extra) and list(old) != due:
+            self._differs(name, "the columns are in another order.")
+
+    def evaluation(self, result: Result) -> None:
+        with _scratch() as scratch:
+            write_json(result.evaluation, scratch / EVALUATION)
+            new = json.loads((scratch / EVALUATION).read_bytes())
+        path = self.stored.folder / EVALUATION
+        if not path.is_file() or (not new and EVALUATION not in self.stored.manifest.files):
+            self._differs(EVALUATION, *["only the rerun has it."] * bool(new))
+            return
+        try:
+            old = json.loads(path.read_bytes())
+        except (ValueError, RecursionError):
+            old = None
+        if keys := list(json_differences(old, new, may_grow=self.is_older and bool(old))):
+            self._differs(EVALUATION, f"differs in {some(keys)}.")
+
+    def exports(self, recipe: Recipe, result: Result) -> None:
+        with _scratch() as scratch:
+            for exporter in recipe.export:
+                exporter.write(self._as_it_was(result), scratch)
+            for name in sorted(files_in(scratch)):
+                if not (self.stored.folder / name).is_file():
+                    self._differs(name, "only the rerun has it.")
+                elif not same_lines(self.stored.folder / name, scratch / name):
+                    self._differs(name, "the rerun writes other lines.")
+
+    def _as_it_was(self, result: Result) -> Result:
+        """The result without the columns that are newer than the folder, which exports copy."""
+
+        def narrowed(table: pd.DataFrame, stem: str) -> pd.DataFrame:
+            known = [*FIRST_COLUMNS[stem], *self.stored.columns[stem]]
+            return table.loc[:, table.columns.isin(known)]
+
+        network = replace(result.network, edges=narrowed(result.network.edges, "edges"))
+        older = replace(result, network=network)
+        for stem in ("edges", "nodes"):  # set as a cached property would be
+            vars(older)[stem] = narrowed(getattr(result, stem), stem)
+        return older
+
+    def _differs(self, name: str, *differences: str) -> None:
+        self.verdict.result.extend(f"{name}: {difference}" for difference in differences)
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)

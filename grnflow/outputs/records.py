@@ -13,6 +13,8 @@ from grnflow.core.audit import Event
 AUDIT = "audit.jsonl"
 EVALUATION = "evaluation.json"
 LOCK = "recipe.lock.yaml"
+LOCKS = {"run": LOCK, "simulate": "simulation.lock.yaml", "bench": "benchmark.lock.yaml"}
+"""The lock that each command writes."""
 
 
 def write_json(value: Any, path: Path) -> None:

@@ -81,18 +81,21 @@ def write_tables(result: Result, folder: Path) -> None:
 
 def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
     """The tables that `write_tables` wrote, by stem."""
-    tables = {}
-    for stem, types in json.loads((folder / COLUMN_TYPES).read_bytes()).items():
-        texts = [name for name, kind in types.items() if kind == "text"]
-        table = pd.read_csv(
-            folder / f"{Path(stem).name}.tsv",
-            sep="\t",
-            dtype={name: _DTYPES[kind] for name, kind in types.items()},
-            keep_default_na=False,
-            na_values={name: [""] for name in types if name not in texts},
-        )
-        tables[stem] = table.assign(**{name: table[name].map(unguard) for name in texts})
-    return tables
+    columns = json.loads((folder / COLUMN_TYPES).read_bytes())
+    return {stem: read_table(folder / f"{stem}.tsv", types) for stem, types in columns.items()}
+
+
+def read_table(path: Path, types: dict[str, str]) -> pd.DataFrame:
+    """One table, given its entry in `columns.json`."""
+    table = pd.read_csv(
+        path,
+        sep="\t",
+        dtype={name: _DTYPES[kind] for name, kind in types.items()},
+        keep_default_na=False,
+        na_values={name: [""] for name, kind in types.items() if kind != "text"},
+    )
+    texts = [name for name in table if types.get(name) == "text"]
+    return table.assign(**{name: table[name].map(unguard) for name in texts})
 
 
 def _type_of(column: pd.Series) -> str:

@@ -45,7 +45,15 @@ def _resolve(path: Path, info: ValidationInfo) -> Path:
 
 def _relative(path: Path, info: SerializationInfo) -> str:
     folder = (info.context or {}).get("folder")
-    return Path(os.path.relpath(path, folder) if folder else path).as_posix()
+    return path_from(folder, path) if folder else path.as_posix()
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """The way from a folder to a path; on another Windows drive, the whole path."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return path.as_posix()
 
 
 RecipePath = Annotated[Path, AfterValidator(_resolve), PlainSerializer(_relative)]

@@ -13,6 +13,7 @@ from grnflow.recipe import yaml
 from grnflow.recipe.document import Document
 from grnflow.recipe.faults import dotted
 from grnflow.recipe.files import File
+from grnflow.recipe.settings import Settings
 
 _LIBRARIES = ("grnflow", "numpy", "scipy", "pandas", "numba")
 _HEADER = "# Written by grnflow. `grnflow verify` on this folder reruns it and compares.\n"
@@ -41,16 +42,21 @@ def versions(document: Document) -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in packages}
 
 
-def locked(document: Document, folder: Path) -> dict[str, Any]:
-    """The lock's content, with paths that start from the folder it is to lie in."""
-    data = document.model_dump(mode="json", context={"folder": folder.resolve()})
-    for key, file in document.find(File):
+def pinned(settings: Settings, folder: Path) -> dict[str, Any]:
+    """Every setting and checksum, with paths that start from a result's folder."""
+    data = settings.model_dump(mode="json", context={"folder": folder.resolve()})
+    for key, file in settings.find(File):
         section: Any = data
         for part in key:
             section = section[part]
         section.update(file.pinned())
     data.pop("output", None)
-    data["versions"] = versions(document)
+    return data
+
+
+def locked(document: Document, folder: Path) -> dict[str, Any]:
+    """The lock's content, for the folder that it is to lie in."""
+    data = pinned(document, folder) | {"versions": versions(document)}
     return {key: data[key] for key in (*_ORDER, *data) if key in data}
 
 

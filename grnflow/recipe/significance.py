@@ -2,12 +2,21 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, PrivateAttr
+from pydantic import AfterValidator, Field, PrivateAttr
 
 from grnflow.recipe.settings import Settings
 
 Correction = Literal["bh", "by", "holm", "bonferroni", "none"]
-Alpha = Annotated[float, Field(gt=0, lt=1)]
+_LEAST_ALPHA = 1e-290  # shared among any number of tests, it is still a floating-point number
+
+
+def _is_workable(alpha: float) -> float:
+    if alpha < _LEAST_ALPHA:
+        raise ValueError(f"{alpha:.3g} is too small to compute with. Give {_LEAST_ALPHA} or more.")
+    return alpha
+
+
+Alpha = Annotated[float, Field(gt=0, lt=1), AfterValidator(_is_workable)]
 
 
 class Significance(Settings):

@@ -2,18 +2,22 @@
 
 import io
 import json
+import re
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from grnflow.errors import UserError
 from grnflow.recipe.faults import Key, dotted
 
 MAX_VALUES = 500_000
+MAX_CHARACTERS = 10_000_000
 MAX_DEPTH = 32
+_OPENS_A_VALUE = re.compile(r"[,\[{]|[-?:]\s")
 _PASTED_SPACE = "\N{NO-BREAK SPACE}"
 _REMEDIES = {
     "'\\t'": "Indent with spaces, not tabs.",
@@ -45,16 +49,23 @@ class Parsed:
 def parse(text: str, label: str) -> Parsed:
     """Read one YAML document. Repeated keys and runaway aliases are refused."""
     parsed = Parsed(label)
-    values = 0
+    values = characters = 0
+    too_large = UserError(
+        f"{label}: more than {MAX_VALUES:,} values, {MAX_CHARACTERS:,} characters or {MAX_DEPTH} "
+        "levels, once aliases are expanded. Put long gene lists in files."
+    )
+    if next(islice(_OPENS_A_VALUE.finditer(text), MAX_VALUES, None), None):
+        raise too_large  # before the parser spends a minute and gigabytes on them
+
+    def count(node: Node, key: Key) -> None:
+        nonlocal values, characters
+        values += 1
+        characters += len(node.value)
+        if values > MAX_VALUES or characters > MAX_CHARACTERS or len(key) > MAX_DEPTH:
+            raise too_large
 
     def convert(node: Node, key: Key) -> Any:
-        nonlocal values
-        values += 1
-        if values > MAX_VALUES or len(key) > MAX_DEPTH:
-            raise UserError(
-                f"{label}: more than {MAX_VALUES:,} values or {MAX_DEPTH} levels, once aliases "
-                "are expanded. Put long gene lists in files."
-            )
+        count(node, key)
         if isinstance(node, SequenceNode):
             for index, item in enumerate(node.value):
                 parsed.places[(*key, index)] = _place(label, item.start_mark)
@@ -65,7 +76,14 @@ def parse(text: str, label: str) -> Parsed:
         mapping: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for name, item in node.value:
-            child, place = (*key, str(name.value)), _place(label, name.start_mark)
+            place = _place(label, name.start_mark)
+            if not isinstance(name, ScalarNode):
+                raise UserError(
+                    f"{place} a key must be a word, not a list or a section. Put quotes around "
+                    "text that has braces or brackets."
+                )
+            child = (*key, name.value)
+            count(name, child)
             if str(name.tag).endswith(":merge") and isinstance(item, MappingNode):
                 merged |= convert(item, (*key, "<<"))
                 continue
@@ -75,7 +93,7 @@ def parse(text: str, label: str) -> Parsed:
                     "Keep one."
                 )
             parsed.places[child] = place
-            mapping[str(name.value)] = convert(item, child)
+            mapping[name.value] = convert(item, child)
         return merged | mapping
 
     try:

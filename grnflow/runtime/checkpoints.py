@@ -1,9 +1,11 @@
 """Finished tasks, saved as a run goes, so that the same command can carry on after a kill."""
 
+import errno
 import hashlib
 import os
 import pickle
 import shutil
+import stat
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,13 @@ from grnflow.core.audit import Audit
 from grnflow.errors import GrnflowError, counted
 from grnflow.runtime.machine import cache_folder
 
+_REMEDY = "Set GRNFLOW_CACHE to a folder of your own, with room."
+
 
 class Checkpoints:
     """The saved work for one result folder. Work saved under another fingerprint is discarded.
 
-    The files are pickles, so they lie in the user's own cache, never in a folder that is shared.
+    Loading a pickle runs code, so only what nobody else can have written is loaded.
     """
 
     def __init__(self, output: Path, fingerprint: str, audit: Audit) -> None:
@@ -24,9 +28,11 @@ class Checkpoints:
         self._audit = audit
         self._can_save = True
         self._saved: dict[int, set[int]] = {}
-        if not os.access(self._folder, os.R_OK):
+        files = list(self._folder.glob("*.pickle")) if self._is_safe() else []
+        if not (files and all(_is_private(file.lstat()) for file in files)):
+            files = []
             self.discard()
-        for file in self._folder.glob("*.pickle"):
+        for file in files:
             stage, index = map(int, file.stem.split("-"))
             self._saved.setdefault(stage, set()).add(index)
         if tasks := sum(map(len, self._saved.values())):
@@ -39,7 +45,10 @@ class Checkpoints:
     def load(self, stage: int, index: int) -> Any:
         file = self._folder / f"{stage}-{index}.pickle"
         try:
-            return pickle.loads(file.read_bytes())
+            with file.open("rb") as stream:
+                if not (self._is_safe() and _is_private(os.fstat(stream.fileno()))):
+                    raise GrnflowError(f"Someone else may have changed {file}. {_REMEDY}")
+                return pickle.load(stream)
         except (pickle.UnpicklingError, EOFError) as error:
             file.unlink()
             raise GrnflowError(
@@ -51,7 +60,11 @@ class Checkpoints:
             return
         file = self._folder / f"{stage}-{index}.partial"
         try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for folder in (self._root, self._folder):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self._is_safe():
+                raise PermissionError(errno.EACCES, "others can write to its folder")
+            file.touch(mode=0o600)
             with file.open("wb") as stream:
                 pickle.dump(result, stream, pickle.HIGHEST_PROTOCOL)
             file.replace(file.with_suffix(".pickle"))
@@ -60,11 +73,26 @@ class Checkpoints:
             self._audit.warn(
                 "checkpoints",
                 f"Finished work can no longer be saved ({error.strerror}), so an interruption "
-                "would lose it. Set GRNFLOW_CACHE to a writable folder with room.",
+                f"would lose it. {_REMEDY}",
             )
 
     def discard(self) -> None:
         shutil.rmtree(self._root, ignore_errors=True)
+
+    def _is_safe(self) -> bool:
+        folders = self._root, self._folder
+        return all(os.access(path, os.R_OK) and _is_private(path.lstat()) for path in folders)
+
+
+def _is_private(status: os.stat_result) -> bool:
+    """Whether it is no link, and only this user can write to it.
+
+    Windows states neither owner nor mode, and there the default cache lies in the user's profile.
+    """
+    if not hasattr(os, "geteuid"):
+        return True
+    is_open = stat.S_ISLNK(status.st_mode) or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return status.st_uid == os.geteuid() and not is_open
 
 
 def _digest(data: bytes) -> str:

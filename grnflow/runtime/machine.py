@@ -1,6 +1,8 @@
 """What this machine, or this job's share of it, has to offer."""
 
+import math
 import os
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
@@ -21,7 +23,11 @@ def available_cpus() -> int:
     """The CPUs that affinity and cgroups leave to this process."""
     from joblib import cpu_count
 
-    return int(cpu_count())
+    quotas = [
+        *_cgroup_limits("", "cpu.max"),
+        *_cgroup_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
+    ]
+    return min([int(cpu_count()), *(math.ceil(quota / period) for quota, period in quotas)])
 
 
 @cache
@@ -29,20 +35,24 @@ def available_memory() -> int:
     """The machine's memory in bytes, or the lowest cgroup limit above this process."""
     import psutil
 
-    return min([psutil.virtual_memory().total, *_cgroup_limits()])
+    limits = [*_cgroup_limits("", "memory.max"), *_cgroup_limits("memory", "memory.limit_in_bytes")]
+    return int(min([psutil.virtual_memory().total, *(limit for (limit,) in limits)]))
 
 
-def _cgroup_limits() -> list[int]:
-    files = []
+def _cgroup_limits(controller: str, *names: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each cgroup from this process's up that sets a limit.
+
+    SLURM sets its limits on the job, above the step. Version 2 has one controller, with no name.
+    """
     for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []:
-        group = Path(line.split(":", 2)[2].lstrip("/"))
-        for level in (group, *group.parents):  # SLURM sets the limit on the job, above the step
-            files += [
-                _CGROUPS / level / "memory.max",
-                _CGROUPS / "memory" / level / "memory.limit_in_bytes",
-            ]
-    limits = [file.read_text().strip() for file in files if os.access(file, os.R_OK)]
-    return [int(limit) for limit in limits if limit.isdigit()]
+        _, controllers, path = line.split(":", 2)
+        group = Path(path.lstrip("/"))
+        for level in (group, *group.parents) if controller in controllers.split(",") else ():
+            files = [_CGROUPS / controller / level / name for name in names]
+            if all(os.access(file, os.R_OK) for file in files):
+                words = " ".join(file.read_text() for file in files).split()
+                if words and all(map(str.isdigit, words)):  # no limit is `max` or -1
+                    yield list(map(int, words))
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from grnflow.errors import WorkerLost
 from grnflow.runtime.checkpoints import Checkpoints
 from grnflow.runtime.machine import available_memory
+from grnflow.runtime.progress import Progress
 from grnflow.stats.arrays import blocks
 
 if TYPE_CHECKING:
     from collections.abc import Generator
-
-    from rich.progress import Progress
 
     from grnflow.runtime.cluster import Cluster
 
@@ -36,7 +35,7 @@ class TaskRunner:
     memory: int = field(default_factory=available_memory)
     cluster: "Cluster | None" = None
     checkpoints: Checkpoints | None = None
-    progress: "Progress | None" = None
+    progress: Progress | None = None
     _stages: int = 0
     _started: float = field(default_factory=time.perf_counter)
 
@@ -51,15 +50,7 @@ class TaskRunner:
         """See `Context.map`. A run is deterministic, so its nth map is always the same work."""
         self._stages += 1
         results = self._in_order(self._stages, function, tasks, shared, holds_gil)
-        return self._tracked(label, results, len(tasks)) if self.progress else results
-
-    def _tracked(self, label: str, results: Iterator[R], total: int) -> Iterator[R]:
-        assert self.progress
-        bar = self.progress.add_task(label, total=total)
-        for done, result in enumerate(results, 1):
-            self.progress.update(bar, completed=done, visible=done < total)
-            yield result
-        self.progress.remove_task(bar)
+        return self.progress.track(label, results, len(tasks)) if self.progress else results
 
     def _in_order(
         self,

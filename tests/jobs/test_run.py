@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -91,6 +92,26 @@ def test_verify_says_what_differs(project, command):
     for difference in ("sources.txt has changed", "numpy: 0.", "edges.tsv: 4 rows lost"):
         assert difference in verdict.stdout
     assert "not the file that the recipe was written for" in command("run", lock).stdout
+
+
+def test_a_log_gets_the_estimate_and_then_progress(project, command, outside_plugin, monkeypatch):
+    arguments = ("run", project / "study.yaml", "--workers", 1)
+    assert "Estimated time" in command(*arguments).stdout
+    arguments += ("--set", "engine=strongest")
+    assert command(*arguments).stdout.count(" done") == 1
+    monkeypatch.setattr("grnflow.console._PAUSE_SECONDS", (0, 0))
+    log = command(*arguments).stdout
+    assert re.search(r"estimate.*: 0 of 24 done.*: 5 of 24 done, about \d+ s left", log, re.DOTALL)
+
+
+@pytest.mark.parametrize("engine", ["ggm", "cid", "direct", "pairwise", "aracne", "clr"])
+def test_the_least_alpha_is_no_traceback(engine):
+    data = planted_data()
+    recipe = {"engine": engine, "roles": {"targets": list(data.index[-6:])}}
+    try:
+        assert grnflow.infer(data, recipe | {"significance": {"alpha": 1e-290}}).edges.empty
+    except grnflow.UserError as error:
+        assert "alpha" in str(error)  # noqa: PT017
 
 
 def test_check_writes_the_matrix_and_nothing_else(project, command, tmp_path):

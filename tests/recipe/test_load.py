@@ -1,8 +1,11 @@
 import json
+import ntpath
+from pathlib import PureWindowsPath
 
 import pytest
 
 from grnflow.errors import UserError
+from grnflow.recipe.files import path_from
 from grnflow.recipe.load import load
 from grnflow.recipe.lock import lock_text, locked
 from grnflow.recipe.model import Recipe
@@ -53,6 +56,14 @@ def read(tmp_path, monkeypatch):
         ("", "r.yaml: the file is empty"),
         ("- a list", "r.yaml: the file does not hold keys and values"),
         (BOMB, "once aliases are expanded"),
+        (
+            BOMB.replace("\na", "\n: 1\n? a").replace("a0:", "? a0:") + ": 1",
+            "1:3 a key must be a word",
+        ),
+        (f"a: &a {'x' * 9999}\nb: [{'*a, ' * 1001}]", "10,000,000 characters"),
+        (f"a: &a {'x' * 9999}\nb: [{'{*a : 1}, ' * 1001}]", "10,000,000 characters"),
+        (f"a: [{'x,' * 600_000}]", "more than 500,000 values"),
+        (GOOD + "significance: {alpha: 1e-320}", "7:16 significance.alpha: 1e-320 is too small"),
         ("a: &a [*a]", "once aliases are expanded"),
     ],
     ids=lambda text: text[-24:],
@@ -106,3 +117,11 @@ def test_a_lock_keeps_the_data_variable_only_where_it_was_written(read, tmp_path
     files = locked(recipe, tmp_path / "out")["evaluate"]
     assert files["edges"]["path"] == "$GRNFLOW_DATA/r.yaml"
     assert files["regulators"]["path"] == "../r.yaml"
+
+
+def test_a_path_on_another_windows_drive_stays_whole(monkeypatch):
+    folder, path = PureWindowsPath("C:/lab/out"), PureWindowsPath("D:/data/a.tsv")
+    with monkeypatch.context() as windows:
+        windows.setattr("os.path.relpath", ntpath.relpath)
+        written = path_from(folder, path)
+    assert written == "D:/data/a.tsv"

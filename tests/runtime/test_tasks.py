@@ -86,6 +86,33 @@ def test_saved_work_is_reused_only_under_its_fingerprint(fingerprint, repeated, 
     assert calls == repeated
 
 
+@pytest.mark.skipif(os.name != "posix", reason="there are no owners here")
+@pytest.mark.parametrize("exposed", ["*", "*/*", "*/*/*.pickle", "another owner", "link"])
+def test_work_that_others_could_have_written_is_not_loaded(exposed, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRNFLOW_CACHE", str(tmp_path))
+    Checkpoints(tmp_path, "same", Audit()).save(1, 0, "planted")
+    assert Checkpoints(tmp_path, "same", Audit()).saved(1) == {0}
+    for path in (tmp_path / "checkpoints").glob(exposed):
+        path.chmod(0o777)
+    if exposed == "another owner":
+        monkeypatch.setattr("os.geteuid", lambda: tmp_path.stat().st_uid + 1)
+    if exposed == "link":
+        file = next(tmp_path.rglob("*.pickle"))
+        file.symlink_to(file.rename(tmp_path / "elsewhere"))
+    runner = context(checkpoints=Checkpoints(tmp_path, "same", Audit()))
+    assert list(runner.map("x", late_first, [1, 2], 1)) == [1, 2]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="there are no owners here")
+def test_work_that_is_exposed_during_the_run_is_not_loaded(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRNFLOW_CACHE", str(tmp_path))
+    checkpoints = Checkpoints(tmp_path, "same", Audit())
+    checkpoints.save(1, 0, "planted")
+    next(tmp_path.rglob("*.pickle")).chmod(0o666)
+    with pytest.raises(GrnflowError, match="Someone else"):
+        checkpoints.load(1, 0)
+
+
 def test_a_run_goes_on_where_nothing_can_be_saved(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("GRNFLOW_CACHE", str(tmp_path / "file"))

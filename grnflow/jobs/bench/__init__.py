@@ -1,6 +1,6 @@
 """`grnflow bench`: data sets x engines x replicates, scored side by side."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from grnflow.core.audit import Audit
 from grnflow.jobs.bench.cells import run_cells
@@ -8,17 +8,12 @@ from grnflow.jobs.bench.plan import make_plan
 from grnflow.jobs.bench.results import Results
 from grnflow.jobs.session import writing_session
 from grnflow.outputs import records
-from grnflow.outputs.folder import check_destination
+from grnflow.outputs.folder import Destination
 from grnflow.outputs.tables import write_table
 from grnflow.recipe import yaml
 from grnflow.recipe.benchmark import Benchmark
-from grnflow.recipe.files import input_paths
 from grnflow.recipe.lock import check_files, locked
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-LOCK = "benchmark.lock.yaml"
+from grnflow.runtime.progress import Progress
 
 
 def run_benchmark(
@@ -26,14 +21,15 @@ def run_benchmark(
     source: yaml.Parsed,
     audit: Audit,
     scheduler: str | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
 ) -> Results:
     """Run every cell and write the folder. `source` places the faults that only the data reveal."""
     folder = benchmark.folder
-    check_destination(folder, input_paths(benchmark))
+    destination = Destination.of("bench", Path(source.label), benchmark, folder)
+    destination.check()
     check_files(benchmark, audit)
     plan = make_plan(benchmark, source, audit)
-    with writing_session(benchmark, audit, scheduler, progress) as (context, draft):
+    with writing_session(benchmark, destination, audit, scheduler, progress) as (context, draft):
         batches = context.map("Benchmarking", run_cells, plan.batches, plan.grid, holds_gil=True)
         results = Results(plan.grid, [outcome for batch in batches for outcome in batch])
         for stem, table in results.tables().items():
@@ -42,6 +38,7 @@ def run_benchmark(
             from grnflow.jobs.bench.figures import write_figures
 
             write_figures(results, draft / "figures")
-        (draft / LOCK).write_text(yaml.dump(locked(benchmark, folder)), encoding="utf-8")
+        lock = yaml.dump(locked(benchmark, folder))
+        (draft / records.LOCKS["bench"]).write_text(lock, encoding="utf-8")
         records.write_audit(audit.events, draft)
     return results

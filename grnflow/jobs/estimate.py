@@ -1,0 +1,26 @@
+"""The time and memory that a run is expected to take, once its inputs are read."""
+
+from grnflow.core.audit import Audit
+from grnflow.core.study import Study
+from grnflow.errors import counted, duration
+from grnflow.recipe.model import Recipe
+
+# What any run takes beside inference: Python with its libraries, and the report with its figures.
+_LIBRARY_BYTES = 250e6
+_START_SECONDS = 1.5
+_REPORT_SECONDS = 1.5
+
+
+def estimate(recipe: Recipe, study: Study, audit: Audit) -> str:
+    cost = recipe.engine.cost(study.expression, study.roles, recipe.significance)
+    if cost is None:
+        return "This engine gives no estimate of its time and memory."
+    workers = recipe.compute.worker_count
+    reading = sum(event.get("seconds", 0) for event in audit.events)
+    seconds = _START_SECONDS + reading + cost.seconds / workers
+    seconds += _REPORT_SECONDS * bool(recipe.report or recipe.figures)
+    memory = _LIBRARY_BYTES + 3 * study.expression.values.nbytes + cost.bytes
+    return (
+        f"Estimated time: {duration(seconds)} on {counted(workers, 'worker')}. "
+        f"Memory: {memory / 1e9:.1f} GB."
+    )
