@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from grnflow.contracts.plugin import Plugin
+from grnflow.runtime.machine import stays_in_memory
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,10 @@ class Cost(NamedTuple):
     bytes: float
     scores: float = 0
     """The further bytes of any `Context.score_matrix`, which go to disk if they are many."""
+
+    def memory(self, budget: int) -> float:
+        """The bytes that stay in memory under a budget."""
+        return self.bytes + self.scores * stays_in_memory(self.scores, budget)
 
 
 class Engine(Plugin):

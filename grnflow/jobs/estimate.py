@@ -19,8 +19,12 @@ def estimate(recipe: Recipe, study: Study, audit: Audit) -> str:
     reading = sum(event.get("seconds", 0) for event in audit.events)
     seconds = _START_SECONDS + reading + cost.seconds / workers
     seconds += _REPORT_SECONDS * bool(recipe.report or recipe.figures)
-    memory = _LIBRARY_BYTES + 3 * study.expression.values.nbytes + cost.bytes
+    held = cost.memory(recipe.compute.memory_bytes)
+    memory = _LIBRARY_BYTES + 3 * study.expression.values.nbytes + held
+    on_disk = cost.bytes + cost.scores - held
     return (
         f"Estimated time: {duration(seconds)} on {counted(workers, 'worker')}. "
         f"Memory: {memory / 1e9:.1f} GB."
+        + f" The ranking takes {on_disk / 1e9:.1f} GB of disk, in the cache."
+        * (on_disk >= 1e8)
     )

@@ -11,7 +11,7 @@ import numpy as np
 from grnflow.core.audit import Audit
 from grnflow.core.seeds import seeded
 from grnflow.errors import GrnflowError
-from grnflow.runtime.machine import cache_folder
+from grnflow.runtime.machine import cache_folder, stays_in_memory
 from grnflow.runtime.tasks import TaskRunner
 from grnflow.stats.arrays import Floats
 
@@ -53,7 +53,7 @@ class Context:
     def score_matrix(self, rows: int, columns: int) -> Floats:
         """A float32 matrix to fill; on disk, if it would take a large share of the memory."""
         size = 4 * rows * columns
-        if size <= self.runner.memory / 8:
+        if stays_in_memory(size, self.runner.memory):
             return np.empty((rows, columns), dtype=np.float32)
         cache_folder().mkdir(parents=True, exist_ok=True)
         if shutil.disk_usage(cache_folder()).free < size:  # filling it would end in a bus error

@@ -55,6 +55,11 @@ def _cgroup_limits(controller: str, *names: str) -> Iterator[list[int]]:
                     yield list(map(int, words))
 
 
+def stays_in_memory(size: float, budget: int) -> bool:
+    """Whether scores of this many bytes are held in memory, and not in a file in the cache."""
+    return size <= budget / 8
+
+
 def one_blas_thread() -> AbstractContextManager[Any]:
     """Keep BLAS serial: the workers share out the work, and results do not depend on them."""
     return _thread_pools().limit(limits=1)

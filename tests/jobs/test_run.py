@@ -114,6 +114,20 @@ def test_the_least_alpha_is_no_traceback(engine):
         assert "alpha" in str(error)  # noqa: PT017
 
 
+def test_a_ranking_counts_as_memory_only_if_it_stays_there(command, tmp_path):
+    (tmp_path / "r.yaml").write_text(
+        "inputs: {simulate: {model: syntren, genes: 20000, samples: 10}}\nengine: pairwise"
+    )
+    small, large = (
+        command("check", "r.yaml", "--set", f"compute.memory={budget}").stdout
+        for budget in ("1.5GB", "100GB")
+    )
+    assert "1.6 GB of disk" in small
+    assert "of disk" not in large
+    memory = [float(re.search(r"Memory: (\S+) GB", said)[1]) for said in (small, large)]
+    assert memory[1] - memory[0] == pytest.approx(1.6, abs=0.11)
+
+
 def test_check_writes_the_matrix_and_nothing_else(project, command, tmp_path):
     checked = command("check", project / "study.yaml", "--matrix", "read.tsv")
     assert "Estimated time" in checked.stdout
