@@ -21,6 +21,8 @@ _FRACTION = re.compile(rb"(?<![\w.])(-?\d+(?:\.\d+(?:e[-+]?\d+)?|e[-+]\d+))(?![\
 def table_differences(old: pd.DataFrame, new: pd.DataFrame) -> Iterator[str]:
     """Rows that were lost, gained or moved, and cells that changed, in the columns of both."""
     columns = old.columns.intersection(new.columns, sort=False)
+    if old[columns].equals(new[columns]):
+        return
     keys = [key for key in _KEYS if key in columns]
     old, new = (table[columns].set_axis(_row_names(table, keys)) for table in (old, new))
     for change, first, second in ("lost", old, new), ("new", new, old):
