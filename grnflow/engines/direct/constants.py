@@ -23,9 +23,10 @@ U_SHAPE_CHI_SQUARE, SATURATION = 10, 0.07
 """A U-shaped term must exceed chance, and this share of the straight one, as saturation gives."""
 NOISE = 0.02
 """The share of every gene that is taken for noise, so that no fit is perfect."""
-TYPICAL_EVIDENCE, MOST_SAMPLES = 18, 0.8
-"""The likelihood counts the samples that give a typical best link this evidence, up to this share
-of all. With more, the model's slightest error would outweigh the prior on hubs."""
+TYPICAL_EVIDENCE, LEAST_SAMPLES, MOST_SAMPLES = 18, 40, 0.8
+"""The likelihood counts the samples that give a typical best link this evidence: at least enough
+to find a second parent, and at most this share. With more, the model's slightest error would
+outweigh the prior on hubs."""
 
 # Joining the two.
 TOLERATED_MISFIT = 0.018

@@ -68,7 +68,7 @@ def _sample_networks(job: Job, lists: Shortlists) -> Floats:
     best = np.max(lists.links**2 * (lists.sources != lists.targets[:, None]), axis=1)
     per_sample = max(-np.log1p(-float(np.median(best))), 1e-9)
     most = constants.MOST_SAMPLES * len(job.expression.samples)
-    samples = min(most, constants.TYPICAL_EVIDENCE / per_sample)
+    samples = min(most, max(constants.LEAST_SAMPLES, constants.TYPICAL_EVIDENCE / per_sample))
     chains = [job.context.rng("chain", chain) for chain in range(constants.CHAINS)]
     model = lists, lists.reverse_places(), edge_odds(len(lists.targets)), samples, constants.SWEEPS
     runs = job.context.map("Sampling networks", edge_probabilities, chains, *model)
