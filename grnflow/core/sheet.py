@@ -1,6 +1,8 @@
 """Looking things up in a sample sheet."""
 
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -23,12 +25,31 @@ def sheet_column(sheet: pd.DataFrame | None, name: str, key: str) -> Labels:
 def sheet_levels(sheet: pd.DataFrame | None, name: str, key: str) -> Labels:
     """A column that sorts samples into groups. `Root` beside `root` may be a slip or a mutant."""
     column = sheet_column(sheet, name, key)
-    spellings: dict[str, str] = {}
-    for value in dict.fromkeys(column):
-        plain = unicodedata.normalize("NFKC", value).casefold().replace(" ", "").rstrip(".")
-        if (other := spellings.setdefault(plain, value)) != value:
-            raise UserError(
-                f"{key}: the column {name} has both '{other}' and '{value}'. In inputs.samples, "
-                "spell them alike or, if they differ, give them clearly different names."
-            )
+    for first, second, *_ in filter(_may_be_slips, look_alikes(column)):
+        raise UserError(
+            f"{key}: the column {name} has both '{first}' and '{second}'. In inputs.samples, "
+            "spell them alike or, if they differ, give them clearly different names."
+        )
     return column
+
+
+def look_alikes(column: Iterable[str]) -> list[Counter[str]]:
+    """The groups of levels that differ only by case, spaces or a full stop, with their uses."""
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for level, uses in Counter(column).items():
+        plain = unicodedata.normalize("NFKC", level).casefold().replace(" ", "").rstrip(".")
+        groups[plain][level] = uses
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _is_ordinary(level: str) -> bool:
+    return level in (level.lower(), level.upper(), level.capitalize(), level.title())
+
+
+def _may_be_slips(levels: Counter[str]) -> bool:
+    """Case has a meaning where nobody types it by chance (`cNf`), and in alleles (`Aa`, `aa`)."""
+    if len({level.casefold() for level in levels}) > 1:
+        return True
+    if not all(map(_is_ordinary, levels)):
+        return False
+    return len(next(iter(levels))) > 2 or min(levels.values()) == 1

@@ -96,12 +96,32 @@ class View:
         return replace(self, values=copy)
 
     def pooled(self, into: Indices, average: bool) -> Self:
-        """A copy in which each gene is added to the one at its position in `into`."""
+        """A copy in which each gene is added to the one at its position in `into`.
+
+        An average is of the values that are present.
+        """
         from scipy.sparse import csr_array
 
         weights = 1 / np.bincount(into)[into] if average else np.ones(len(into))
         adder = csr_array((weights, (self.rows[into], self.rows)), shape=self.values.shape[:1] * 2)
-        return replace(self, values=adder @ self.values)
+        if not (average and self.any(np.isnan)):
+            return replace(self, values=adder @ self.values)
+        sums, gaps = adder @ self._mapped(present), adder @ self._mapped(np.isnan)
+        at = gaps.nonzero()
+        shares = 1 - np.ravel(gaps[at])
+        sums[at] = np.ravel(sums[at]) / np.where(shares > 1e-9, shares, np.nan)
+        return replace(self, values=sums)
+
+    def blanked(self, test: Transform) -> Self:
+        """A copy in which the values that pass a test are missing."""
+        return replace(self, values=self._mapped(lambda v: np.where(test(v), np.nan, v)))
+
+    def _mapped(self, transform: Transform) -> Any:
+        values = self.values
+        if isinstance(values, np.ndarray):
+            return transform(values)
+        parts = (transform(values.data), values.indices.copy(), values.indptr.copy())
+        return type(values)(parts, shape=values.shape)
 
     def dense(self) -> Floats:
         """A new float64 array of the chosen values."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import pandas as pd
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
-from grnflow.core.view import View, present
+from grnflow.core.view import View, detected, present
 from grnflow.errors import UserError, counted, some
+from grnflow.inputs.ids import IdMatcher
 from grnflow.stats.arrays import Indices
 
 _HIGHEST_LOG = 25
@@ -22,6 +24,8 @@ def combine(parts: list[Dataset], files: list[str], how: str, audit: Audit) -> D
         files = [f"{name} ({number})" for number, name in enumerate(files, start=1)]
     if how == "auto":
         how = _what_is_added(parts, files)
+    if how == "samples":
+        parts = _with_common_ids(parts, files, audit)
     _check_scales(parts, files)
     join = _add_samples if how == "samples" else _add_genes
     values, genes, samples, sheet = join(parts, files, audit)
@@ -52,14 +56,35 @@ def _what_is_added(parts: list[Dataset], files: list[str]) -> str:
     return "genes" if same_samples else "samples"
 
 
+def _with_common_ids(parts: list[Dataset], files: list[str], audit: Audit) -> list[Dataset]:
+    """Each matrix under the plainest ids that any has: `AT1G01010` for `AT1G01010.1`."""
+    plainest = min(parts, key=lambda part: round(np.mean([len(gene) for gene in part.genes])))
+    matcher, renamed = IdMatcher(plainest.genes, plainest.symbols, plainest.aliases), []
+    for part, name in zip(parts, files, strict=True):
+        own = set(part.genes)
+        matches = zip(part.genes, matcher.match(part.genes), strict=True)
+        ids = {gene: match for gene, match in matches if match and match not in own}
+        if ids:
+            shown = some((f"{gene} as {match}" for gene, match in ids.items()), 3)
+            audit.note("ids_matched", f"{name}: matched to the other matrices: {shown}.")
+            genes = np.array([ids.get(gene, gene) for gene in part.genes], dtype=object)
+            symbols = {ids.get(gene, gene): symbol for gene, symbol in part.symbols.items()}
+            part = replace(part, genes=genes, symbols=symbols)
+        renamed.append(part)
+    return renamed
+
+
 def _check_scales(parts: list[Dataset], files: list[str]) -> None:
     logged, linear = [], []
     for part, name in zip(parts, files, strict=True):
         view = View.whole(part.values)
-        if view.any(lambda values: values > 40 * _HIGHEST_LOG):
-            linear.append(name)
-        elif not view.any(lambda values: values > _HIGHEST_LOG):
-            logged += [name] * view.any(lambda values: values % 1 > 0)
+        high = view.count(lambda values: values > _HIGHEST_LOG)
+        if high > max(1, view.count(lambda values: values > 0) / 100):  # more than a few strays
+            linear += [name] * view.any(lambda values: values > 40 * _HIGHEST_LOG)
+        else:
+            logged += [name] * (
+                2 * view.count(lambda values: values % 1 > 0) > view.count(detected)
+            )
     if logged and linear:
         raise UserError(
             f"{logged[0]} seems to hold logarithms and {linear[0]} does not, so they cannot be "

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
@@ -63,6 +64,37 @@ def display_names(ids: Sequence[str], notes: pd.DataFrame) -> dict[str, str]:
             names = zip(ids, map(str, notes.iloc[:, at]), strict=True)
             return {gene: name for gene, name in names if name != gene and name not in MISSING}
     return {}
+
+
+@dataclass(frozen=True)
+class RowLabels:
+    column: int
+    """The position of the ids among the columns that were offered."""
+    ids: list[str]
+    symbols: dict[str, str]
+    aliases: dict[str, str]
+
+
+def choose_ids(labels: pd.DataFrame, wanted: Collection[str], is_settled: bool) -> RowLabels:
+    """The ids among the columns that label the genes, of which the first is the usual choice.
+
+    The column that holds most of the recipe's genes is never lost. It becomes the ids if it tells
+    all rows apart and is not just their symbols, and else an alias.
+    """
+    columns = [list(map(str, labels.iloc[:, at])) for at in range(labels.shape[1])]
+    distinct = [len(set(column) - MISSING) for column in columns]
+    known = [
+        count_known(wanted, column) if 2 * count > len(labels) and len(columns) > 1 else 0
+        for column, count in zip(columns, distinct, strict=True)
+    ]
+    best = known.index(max(known))
+    are_ids = distinct[best] == len(labels) and not SYMBOL_HEADING.fullmatch(labels.columns[best])
+    ids, others = (best, 0) if are_ids and not is_settled else (0, best)
+    pairs = zip(columns[ids], columns[others], strict=True)
+    aliases = {gene: name for gene, name in pairs if name != gene and name not in MISSING}
+    notes = labels.iloc[:, [at for at in range(len(columns)) if at != ids]]
+    symbols = display_names(columns[ids], notes)
+    return RowLabels(ids, columns[ids], symbols, {} if aliases == symbols else aliases)
 
 
 class IdMatcher:

@@ -23,12 +23,16 @@ def shape(name: str) -> str:
 
 
 def quotable(unmatched: Collection[str], matched: Collection[str]) -> list[str]:
-    """The unmatched names that are plainly ids, if most of the file is like its matched ones."""
-    shapes = set(map(shape, matched))
-    ids = {name: shape(name) in shapes for name in unmatched if could_be_id(name)}
-    if 2 * (len(matched) + sum(ids.values())) <= len(matched) + len(unmatched):
-        return []
-    return [name for name, is_alike in ids.items() if is_alike or len(name) <= _LONGEST_SYMBOL]
+    """The unmatched names that are plainly ids, of a file that is plainly a list of them.
+
+    In such a file most names match, or have the shape of one that does and is no common word.
+    """
+    ids = list(filter(could_be_id, unmatched))
+    shapes = {shape(name) for name in matched} - {"a", "a_a"}
+    if len(matched) > len(unmatched):
+        return [name for name in ids if len(name) <= _LONGEST_SYMBOL or shape(name) in shapes]
+    alike = [name for name in ids if shape(name) in shapes]
+    return alike if 2 * (len(matched) + len(alike)) > len(matched) + len(unmatched) else []
 
 
 def examples(names: Iterable[str]) -> str:

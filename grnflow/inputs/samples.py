@@ -8,6 +8,7 @@ import pandas as pd
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
+from grnflow.core.sheet import look_alikes
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.quoting import examples, quotable
 from grnflow.inputs.readers.conventions import sample_name
@@ -50,9 +51,12 @@ def join_sheet(dataset: Dataset, file: SampleSheet, audit: Audit) -> Dataset:
     known |= {
         name: list(body[at]) for at, name in enumerate(table.headings) if name and at != table.key
     }
-    audit.note(
-        "input", f"{grid.name}: {counted(len(kept), 'sample')}, with {some(known) or 'no columns'}."
-    )
+    message = f"{grid.name}: {counted(len(kept), 'sample')}"
+    if len(kept) > len(unknown):  # else it may be no sheet at all, and is not to be quoted
+        message += f", with {some(known) or 'no columns'}"
+        alike = [levels for column in known.values() for levels in look_alikes(column)]
+        message += "".join(f"; levels that look alike: {some(levels)}" for levels in alike[:1])
+    audit.note("input", f"{message}.")
     return replace(
         dataset,
         values=dataset.values[:, kept] if unlisted else dataset.values,

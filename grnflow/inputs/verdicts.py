@@ -104,7 +104,7 @@ def _by_marks(table: Keyed) -> tuple[str, list[str], int] | None:
     for at, heading in enumerate(table.headings):
         cells = table.body[at][~table.body[at].isin(MISSING)]
         held = {cell.lower(): cell for cell in cells.unique()}
-        is_verdict = _VERDICT.search(" ".join(words(heading))) or {"up", "down"} <= set(held)
+        is_verdict = _VERDICT.search(" ".join(words(heading))) or {"up", "down"} & set(held)
         if (
             is_verdict
             and set(held) & _ACCEPTS

@@ -1,21 +1,22 @@
 """What kind of values a matrix holds: counts, linear values, or values to leave alone."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from grnflow.core.audit import Audit
 from grnflow.core.view import Transform, View, present
 from grnflow.errors import UserError
-from grnflow.prepare.depth import PANEL_GENES
-from grnflow.prepare.normalised import Restored, restore_counts
+from grnflow.prepare.normalised import HIGHEST_LOG, Restored, restore_counts
 from grnflow.recipe.prepare import Prepare
 from grnflow.stats.arrays import Floats, Mask
 
 _HIGHEST_LEVEL = 20
 _LINEAR_FROM = 100
 _WHOLE_SHARE = 0.3
+_ODD_SHARE = 0.01
+"""Up to this share of the values, and always one, may be unlike the bulk."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,22 @@ def recognise(view: View, settings: Prepare, audit: Audit) -> Recognised:
         message = f"The values are {restored.form} of counts, whose zeros still follow depth. "
         audit.note("scale", message + "The counts were restored. To prevent it, set prepare.scale.")
         return Recognised(restored.counts, "counts", restored.factors)
-    if (kind := _kind(view, settings, audit)) == "as-is":
-        audit.record("scale", "The values are used as they are.", scale=kind)
+    kind, reason = _declared(view, settings) or _apparent(_Bulk(view))
+    if kind == "as-is":
+        audit.note("scale", f"The values are used as they are, since {reason}.", scale=kind)
     return Recognised(view, kind)
+
+
+def stray_test(view: View) -> tuple[Transform, str] | None:
+    """A test for the few cells that cannot be on the scale of the rest, and what is wrong."""
+    bulk = _Bulk(view)
+    if 0 < (far := bulk.count(lambda v: np.abs(v) > HIGHEST_LOG)) <= bulk.few:
+        beyond = 3 * HIGHEST_LOG  # a gap, which the tail of linear values would not leave
+        if bulk.count(lambda v: np.abs(v) > beyond) == far and not bulk.are_low_counts:
+            return lambda v: np.abs(v) > beyond, f"among values that stay below {HIGHEST_LOG}"
+    if 0 < bulk.count(lambda v: v < 0) <= bulk.few and _unsigned(bulk)[0] != "as-is":
+        return lambda v: v < 0, "among values that cannot be negative"
+    return None
 
 
 def _restored(view: View, settings: Prepare) -> Restored | None:
@@ -50,65 +64,130 @@ def _is_fraction(values: Floats) -> Mask:
     return values - np.floor(values) > 0
 
 
-def _kind(view: View, settings: Prepare, audit: Audit) -> str:
-    has_factors = settings.size_factors not in ("auto", "none")
-    is_open = settings.scale == "auto" and not has_factors
-    if settings.scale != "as-is" and view.any(lambda values: values < 0):
-        if is_open:
-            return "as-is"
+@dataclass
+class _Bulk:
+    """What holds for all but a few of the values."""
+
+    view: View
+
+    def count(self, test: Transform) -> int:
+        return self.view.count(test) if self.view.any(test) else 0
+
+    def passes(self, level: float) -> bool:
+        """Whether more than one value does."""
+        return self.count(lambda values: values > level) > 1
+
+    @cached_property
+    def positives(self) -> int:
+        return self.count(lambda values: values > 0)
+
+    @cached_property
+    def few(self) -> float:
+        return max(1, _ODD_SHARE * self.positives)
+
+    @cached_property
+    def are_whole(self) -> bool:
+        return self.count(_is_fraction) <= self.few
+
+    @cached_property
+    def are_low_counts(self) -> bool:
+        """Low counts trail off to the right, by more than a few values would by chance."""
+        if not (self.are_whole and self.passes(1)):
+            return False
+        least_skew = max(0.5, 3 * np.sqrt(6 / np.prod(self.view.shape)))
+        return bool(np.median(self.shapes(np.asarray)[1]) > least_skew)
+
+    @cached_property
+    def have_long_tail(self) -> bool:
+        """Whether a few strong genes hold most of the sum, as before a logarithm."""
+        mean = self.view.gene_sums(present).sum() / max(1, self.positives)
+        return self.count(lambda values: values > max(0, mean)) < 0.3 * self.positives
+
+    def shapes(self, transform: Transform) -> tuple[Floats, Floats]:
+        """Each gene's coefficient of variation and skewness. A negative value counts as 0."""
+
+        def power(order: int, values: Floats) -> Floats:
+            return np.asarray(transform(np.fmax(values, 0)) ** order)
+
+        sizes = np.maximum(1, self.view.shape[1] - self.view.gene_sums(np.isnan))
+        mean, square, cube = (self.view.gene_sums(partial(power, n)) / sizes for n in (1, 2, 3))
+        variance = np.maximum(square - mean**2, 1e-100)
+        skewness = (cube - 3 * mean * variance - mean**3) / variance**1.5
+        return np.sqrt(variance) / np.maximum(mean, 1e-50), skewness
+
+
+def _declared(view: View, settings: Prepare) -> tuple[str, str] | None:
+    """The kind that the recipe states, or implies by size factors, unless the values deny it."""
+    kind, key = settings.scale, f"prepare.scale is {settings.scale}"
+    if kind == "as-is":
+        return kind, "prepare.scale says so"
+    bulk = _Bulk(view)
+    if kind == "auto":
+        if settings.size_factors in ("auto", "none"):
+            return None
+        kind, key = "counts" if bulk.are_whole else "linear", "prepare.size_factors is set"
+    if view.any(lambda values: values < 0):
         raise UserError(
-            "The matrix has negative values, which cannot be normalised and logged. Remove "
-            "prepare.scale and prepare.size_factors."
+            f"{key}, but the matrix has negative values, which cannot be normalised and logged. "
+            "Remove that key."
         )
-    if settings.scale != "auto":
-        return settings.scale
-    if not view.any(_is_fraction):
-        return "counts" if has_factors else _kind_of_whole_numbers(view, audit)
-    return _kind_of_fractions(view, audit) if is_open else "linear"
+    if not (bulk.passes(HIGHEST_LOG) or _are_mostly_whole(bulk)):
+        # Small linear values, such as ratios, lie near 1 or have a long tail.
+        are_logs = not bulk.have_long_tail and 2 * bulk.count(lambda v: v > 2) > bulk.positives
+        if are_logs or kind == "counts":
+            raise UserError(
+                f"{key}, but the values are fractions below {HIGHEST_LOG}, so they seem to be "
+                "logged already. Remove that key, or give the values before the logarithm."
+            )
+    return kind, ""
 
 
-def _kind_of_whole_numbers(view: View, audit: Audit) -> str:
-    """Counts, unless they are a few levels, or each gene's ranks."""
-    samples = view.shape[1]
-    if np.all(view.gene_sums(present) == samples * (samples + 1) / 2):
-        return "as-is"
-    if view.any(lambda values: values > _HIGHEST_LEVEL):
-        return "counts"
-    # Low counts trail off to the right, by more than a few values would by chance.
-    least_skew = max(0.5, 3 * np.sqrt(6 / np.prod(view.shape)))
-    if view.any(lambda values: values > 1) and np.median(_skewness(view, np.asarray)) > least_skew:
-        return "counts"
-    message = "The values are small whole numbers, and are used as they are. If they are counts, "
-    audit.note("scale", message + "set prepare.scale: counts.")
-    return "as-is"
+def _apparent(bulk: _Bulk) -> tuple[str, str]:
+    """The kind and, if the values are to be left alone, why."""
+    if not bulk.view.any(lambda values: values < 0):
+        return _unsigned(bulk)
+    if bulk.count(lambda values: values > _LINEAR_FROM) > bulk.few:
+        return "as-is", "some are negative, though they are too large to be logarithms"
+    return "as-is", "some are negative, as logarithms and ratios of them are"
 
 
-def _kind_of_fractions(view: View, audit: Audit) -> str:
-    """Estimated counts, linear values that a logarithm makes more symmetric, or neither."""
+def _unsigned(bulk: _Bulk) -> tuple[str, str]:
+    view = bulk.view
+    if bulk.are_whole:
+        samples = view.shape[1]
+        if np.all(view.gene_sums(present) == samples * (samples + 1) / 2):
+            return "as-is", "they are ranks"
+        if bulk.passes(_HIGHEST_LEVEL) or bulk.are_low_counts:
+            return "counts", ""
+        return "as-is", "they are a few levels. If they are counts, set prepare.scale: counts"
+    remedy = "To take logarithms, set prepare.scale: linear"
+    if not (bulk.passes(_LINEAR_FROM) or (bulk.passes(HIGHEST_LOG) and bulk.have_long_tail)):
+        return "as-is", "they are small fractions, as logarithms are"
+    if _are_mostly_whole(bulk):
+        return "counts", ""
+    if _gain_by_logs(bulk):
+        return "linear", ""
+    return "as-is", f"a logarithm would only skew them. {remedy}"
+
+
+def _are_mostly_whole(bulk: _Bulk) -> bool:
+    """Estimated counts are whole where reads map uniquely. Rounding makes only large values so."""
 
     def is_small(values: Floats) -> Mask:
         return (values > 0) & (values < _LINEAR_FROM)
 
-    if not view.any(lambda values: values > _LINEAR_FROM):
-        return "as-is"
-    # Estimated counts are whole wherever reads map uniquely. Rounding makes only large values so.
-    whole = view.count(lambda values: is_small(values) & (values == np.rint(values)))
-    if whole > _WHOLE_SHARE * view.count(is_small):
-        return "counts"
-    if np.mean(np.abs(_skewness(view, np.log1p)) < np.abs(_skewness(view, np.asarray))) <= 0.5:
-        return "as-is"
-    if view.shape[0] >= PANEL_GENES:
-        return "linear"
-    message = "The values are skewed, but a panel may be of any assay, so they are used as they "
-    audit.note("scale", message + "are. To take logarithms, set prepare.scale: linear.")
-    return "as-is"
+    whole = bulk.count(lambda values: is_small(values) & (values == np.rint(values)))
+    return bulk.are_whole or whole > _WHOLE_SHARE * bulk.count(is_small)
 
 
-def _skewness(view: View, transform: Transform) -> Floats:
-    def power(order: int, values: Floats) -> Floats:
-        return np.asarray(transform(present(values)) ** order)
+def _gain_by_logs(bulk: _Bulk) -> bool:
+    """Whether the values are parts per million, or a logarithm suits most genes.
 
-    sizes = view.shape[1] - view.gene_sums(np.isnan)
-    mean, square, cube = (view.gene_sums(partial(power, order)) / sizes for order in (1, 2, 3))
-    variance = np.maximum(square - mean**2, 1e-100)
-    return np.asarray((cube - 3 * mean * variance - mean**3) / variance**1.5)
+    It suits a gene that it makes more symmetric. Where genes differ by orders of magnitude, it also
+    suits one that varies too little for its shape to change, by bringing it to a common scale.
+    """
+    if abs(np.median(bulk.view.sample_sums(present)) / 1e6 - 1) < 0.01:
+        return True
+    variation, skewness = bulk.shapes(np.asarray)
+    suits = np.abs(bulk.shapes(np.log1p)[1]) < np.abs(skewness)
+    return bool(np.mean(suits | (bulk.have_long_tail & (variation < 1 / 3))) > 0.5)

@@ -17,7 +17,7 @@ _INVERSES: dict[str, Transform] = {
     "log10(x + 1)": lambda values: np.expm1(values * np.log(10)),
     "multiples": np.asarray,
 }
-_HIGHEST_LOG = 30
+HIGHEST_LOG = 30
 _TRIED_SAMPLES = 200
 _FEWEST_ZEROS = 0.1
 _FEWEST_ONES = 0.05
@@ -42,7 +42,7 @@ def restore_counts(view: View) -> Restored | None:
         or np.median(detected(tried).sum(axis=0)) < _FEWEST_DETECTED
     ):
         return None
-    forms = ["multiples"] if np.nanmax(tried) > _HIGHEST_LOG else list(_INVERSES)
+    forms = ["multiples"] if np.nanmax(tried) > HIGHEST_LOG else list(_INVERSES)
     misfit, form = min((_misfit(_INVERSES[form](tried)), form) for form in forms)
     if misfit > _OFF_WHOLE:
         return None

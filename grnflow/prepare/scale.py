@@ -57,12 +57,14 @@ def choose_scaling(
 
     The view that comes back is the one to scale: it holds the counts, if they could be restored.
     """
+    is_given = settings.size_factors not in ("auto", "none")
+    given = _given_factors(view, sheet, settings.size_factors) if is_given else None
     found = recognise(view, settings, audit)
     view, kind, factors, method = found.view, found.kind, found.factors, "those that it had"
     if kind == "as-is":
         return view, Scaling()
-    if settings.size_factors not in ("auto", "none"):
-        factors, method = _given_factors(view, sheet, settings.size_factors), "as given"
+    if given is not None:
+        factors, method = given, "as given"
     elif factors is None and settings.size_factors == "auto" and _carries_depth(view, kind):
         factors, method = size_factors(view, seed, audit)
     message = f"The matrix holds {'counts' if kind == 'counts' else 'linear values'}. They were"

@@ -11,9 +11,10 @@ from grnflow.core.sheet import sheet_levels
 from grnflow.core.view import View, detected, present
 from grnflow.errors import UserError, counted, some
 from grnflow.prepare.copies import find_copies
+from grnflow.prepare.kind import stray_test
 from grnflow.recipe.model import Recipe
 from grnflow.recipe.prepare import Prepare
-from grnflow.stats.arrays import Mask, blocks
+from grnflow.stats.arrays import Floats, Mask, blocks
 
 FEWEST_SAMPLES = 4
 
@@ -38,6 +39,9 @@ def select(dataset: Dataset, settings: Prepare, audit: Audit) -> View:
     sieve.drop_genes(dataset.genes == "", "without an id")
     sieve.drop_empty_samples()
     require_samples(sieve.view.shape[1], len(dataset.samples))
+    sieve.blank_strays()
+    if settings.repeated_ids == "mean":  # first, so that one row fills the gaps of another
+        sieve.resolve_repeats()
     sieve.drop_missing()
     sieve.resolve_repeats()
     sieve.drop_copies()
@@ -101,6 +105,29 @@ class _Sieve:
             if 10 * samples * np.prod(zeros) < empty.sum():
                 self.drop_samples(empty, "with no reads or values")
 
+    def blank_strays(self) -> None:
+        """A -1 among counts, or a 999 among logarithms, is a slip or a code for a missing value."""
+        if self.settings.scale == "as-is" or not (found := stray_test(self.view)):
+            return
+        is_stray, reason = found
+        strays = self.view.gene_sums(is_stray)
+        first = self.view.genes(np.flatnonzero(strays)[:5])
+        genes, samples = self.dataset.genes[first.rows], self.dataset.samples[first.columns]
+        values = first.dense()
+        cells = [
+            f"{values[row, at]:g} (gene {genes[row]}, sample {samples[at]})"
+            for row, at in np.argwhere(is_stray(values))[:5]
+        ]
+        message = (
+            f"The matrix has {counted(int(strays.sum()), 'stray value')} {reason}, taken for "
+            f"missing: {', '.join(cells)}."
+        )
+        if self.settings.missing == "refuse":
+            raise UserError(f"{message} Correct the matrix, since prepare.missing is refuse.")
+        owners = self.dataset.genes[self.view.rows[strays > 0]].tolist()
+        self.audit.warn("stray_values", message, genes=owners)
+        self.view = self.view.blanked(is_stray)
+
     def drop_missing(self) -> None:
         if not self.view.any(np.isnan):
             return
@@ -130,10 +157,12 @@ class _Sieve:
             raise UserError(f"The matrix has {found}; and prepare.repeated_ids is refuse.")
         kept = "row with the highest mean" if rule == "brightest" else f"{rule} of the rows"
         self.audit.note("repeated_ids", f"Kept the {kept} for {found}.", genes=repeated)
-        counts = self.view.shape[1] - self.view.gene_sums(np.isnan)
+        counts = np.maximum(1, self.view.shape[1] - self.view.gene_sums(np.isnan))
         means = self.view.gene_sums(present) / counts
         squares = self.view.gene_sums(lambda values: present(values) ** 2)
-        best = {ids[at]: at for at in np.lexsort((squares, means.astype(np.float32)))}
+        seen = self.view.gene_sums(detected)
+        is_usable = ~self._are_flat(seen) & (seen >= self.settings.min_detected)
+        best = {ids[at]: at for at in np.lexsort((squares, means.astype(np.float32), is_usable))}
         if rule != "brightest":
             self.view = self.view.pooled(np.array([best[gene] for gene in ids]), rule == "mean")
         self.view = self.view.genes(np.sort(list(best.values())))
@@ -152,12 +181,17 @@ class _Sieve:
             self.view = self.view.samples(np.delete(np.arange(len(names)), list(copies)))
 
     def drop_flat_genes(self) -> None:
-        seen, gaps = self.view.gene_sums(detected), self.view.gene_sums(np.isnan)
-        flat = seen == 0
-        full = np.flatnonzero(seen + gaps == self.view.shape[1])
-        for block in blocks(len(full), 4_000_000 // self.view.shape[1]):
-            values = self.view.genes(full[block]).dense()
-            flat[full[block]] = np.fmin.reduce(values, axis=1) == np.fmax.reduce(values, axis=1)
+        seen = self.view.gene_sums(detected)
+        flat = self._are_flat(seen)
         self.drop_genes(flat, "with the same value in every sample")
         least = self.settings.min_detected
         self.drop_genes(seen[~flat] < least, f"detected in fewer than {least} samples")
+
+    def _are_flat(self, seen: Floats) -> Mask:
+        """`seen` is the number of samples in which each gene is detected."""
+        flat = seen == 0
+        full = np.flatnonzero(seen + self.view.gene_sums(np.isnan) == self.view.shape[1])
+        for block in blocks(len(full), 4_000_000 // self.view.shape[1]):
+            values = self.view.genes(full[block]).dense()
+            flat[full[block]] |= np.fmin.reduce(values, axis=1) == np.fmax.reduce(values, axis=1)
+        return np.asarray(flat)

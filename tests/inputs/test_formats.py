@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from itertools import permutations
 from typing import ClassVar
 
 import anndata
@@ -16,6 +17,7 @@ from grnflow import registry
 from grnflow.contracts.reader import Reader
 from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError
+from grnflow.recipe.files import File
 
 
 def tsv(frame, **options):
@@ -96,6 +98,13 @@ def star(reads):
 
 
 ONE_SAMPLE = {
+    "{}/gene_abund.tab": lambda reads: tsv(
+        pd.DataFrame({"Gene Name": "-", "Start": 5, "Coverage": 0.5, "FPKM": 2.5, "TPM": reads}),
+        index_label="Gene ID",
+    ),
+    "{}.genes.results": lambda reads: tsv(
+        pd.DataFrame({"length": 9.5, "expected_count": reads, "TPM": 0.25, "FPKM": 0.5})
+    ),
     "{}.counts.txt": lambda reads: tsv(reads, header=False) + "__no_feature\t99\n",
     "{}_ReadsPerGene.out.tab": star,
     "{}/quant.sf": lambda reads: tsv(
@@ -238,3 +247,110 @@ def test_a_plugin_adds_a_format(inputs, clean, monkeypatch):
     np.savez(inputs.folder / "a.npz", values=clean, g=list(clean.index), s=list(clean))
     monkeypatch.setattr(registry, "working", lambda contract: {"npz": Archive})
     assert_same(inputs.matrix("a.npz"), clean)
+
+
+def test_rsem_names_samples_by_their_files(inputs, counts):
+    text = tsv(counts.add_suffix(".genes.results"), index_label="", quoting=2)
+    assert_same(inputs.matrix(inputs.write("a.tsv", text)), counts)
+
+
+def test_geo_metadata_with_carriage_returns_and_two_channels(inputs, clean):
+    more = [
+        "\t".join(["!Sample_protocol_ch1", *(f'"Grown.\r{n} h\rof light"' for n in range(24))]),
+        "\t".join(["!Sample_characteristics_ch2", *["treatment: pool"] * 24]),
+        "!Series_summary\tOne\rTwo\t3",
+        "!series_matrix_table_begin",
+    ]
+    inputs.write("series.txt", series(clean).replace(more[-1], "\n".join(more)))
+    chosen = {"treatment": "cold", "treatment_ch2": "pool"}
+    assert_same(inputs.matrix("series.txt", prepare={"samples": chosen}), clean.iloc[:, 1::2])
+
+
+PLATFORMS = {
+    "spots": lambda genes: {"COL": 3, "ROW": range(1, 13), "NAME": "A_1", "GENE_SYMBOL": genes},
+    "unknown heading": lambda genes: {
+        "Row": range(40, 52),
+        "SEQUENCE": ["ACGT" * (5 + n) for n in range(12)],
+        "GB_ACC": [f"NM_{n}" for n in range(12)],
+        "Target": genes,
+    },
+    "assignments": lambda genes: {
+        "RANGE_START": range(900, 912),
+        "gene_assignment": [
+            f"NM_1{n} // {gene} // a protein, large /// NM_2{n} // {gene} // its twin"
+            for n, gene in enumerate(genes)
+        ],
+    },
+    "transcripts": lambda genes: {"AGI": [f"{gene}.1;{gene}.2" for gene in genes]},
+}
+
+
+@pytest.mark.parametrize("kind", PLATFORMS)
+def test_a_platforms_genes_are_found_by_what_its_columns_hold(inputs, clean, kind):
+    probes = [f"p{number}" for number in range(12)]
+    table = pd.DataFrame({"ID": probes, **PLATFORMS[kind](list(clean.index))})
+    file = {
+        "path": inputs.write("a.txt", series(clean.set_axis(probes))),
+        "platform": inputs.write("platform.txt", tsv(table, index=False)),
+    }
+    assert_same(inputs.matrix(file), clean)
+    inputs.write("platform.txt", tsv(table[["ID"]].assign(ROW=range(12)), index=False))
+    with pytest.raises(UserError, match="no column seems to hold genes"):
+        inputs.matrix(file)
+
+
+def test_transcripts_pool_with_their_genes(inputs, clean):
+    files = [
+        inputs.write("a.tsv", tsv(clean.iloc[:, :12].rename("{}.1".format))),
+        inputs.write("b.tsv", tsv(clean.iloc[:, 12:])),
+    ]
+    assert_same(inputs.matrix(files), clean)
+
+
+def test_an_h5ad_of_anndata_0_5(inputs, counts):
+    with h5py.File(inputs.folder / "a.h5ad", "w") as store:
+        store["X"] = counts.to_numpy(np.float32).T
+        store["var"] = np.array([(gene,) for gene in counts.index], [("index", "S9")])
+        rows = [(cell, at % 2) for at, cell in enumerate(counts)]
+        store["obs"] = np.array(rows, [("index", "S3"), ("kind", "i1")])
+        store["uns/kind_categories"] = np.array(["a", "b"], "S1")
+    assert_same(inputs.matrix("a.h5ad", prepare={"samples": {"kind": "b"}}), counts.iloc[:, 1::2])
+
+
+def test_an_h5ad_that_is_transposed_or_has_numbered_genes(inputs, counts):
+    counts.columns = ["".join(bases) * 4 + "-1" for bases in permutations("ACGT")]
+    counts.index = pd.Index([f"{letter}rx" for letter in "ABCDEFGHIJKL"], dtype=object)
+    anndata.AnnData(counts.astype(float)).write_h5ad(inputs.folder / "a.h5ad")
+    assert_same(inputs.matrix("a.h5ad"), counts)
+    assert "transposed" in inputs.said
+    cells = anndata.AnnData(counts.T.astype(float).set_axis(list(map(str, range(12))), axis=1))
+    cells.var["feature_name"] = list(counts.index)
+    cells.write_h5ad(inputs.folder / "b.h5ad")
+    assert_same(inputs.matrix("b.h5ad"), counts)
+
+
+def test_a_10x_file_of_two_genomes(inputs, counts):
+    matrix = sparse.csc_array(counts.to_numpy())
+    with h5py.File(inputs.folder / "run.h5", "w") as store:
+        for genome, genes in {"hg19": [f"H{n}" for n in range(12)], "tair": counts.index}.items():
+            for name in ("data", "indices", "indptr", "shape"):
+                store[f"{genome}/{name}"] = getattr(matrix, name)
+            for name in ("genes", "gene_names"):
+                store[f"{genome}/{name}"] = np.array([f"{genome}_{gene}" for gene in genes], "S")
+            store[f"{genome}/barcodes"] = np.array(list(counts), "S")
+    with pytest.raises(UserError, match=r"hg19, tair.*layer:"):
+        inputs.matrix("run.h5")
+    assert_same(inputs.matrix({"path": "run.h5", "layer": "tair"}), counts)
+    assert_same(inputs.matrix("run.h5", roles={"sources": ["AT1G01010"]}), counts)
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "download/?acc=GSE1.2&format=file&file=my%5Fcells%2Eh5ad",
+        "get.php?file=data/my_cells.h5ad",
+        "my_cells.h5ad?from=a.org#top",
+    ],
+)
+def test_an_address_keeps_its_files_name(address):
+    assert File(url=f"https://example.org/{address}", sha256="0" * 64).label == "my_cells.h5ad"

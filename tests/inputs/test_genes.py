@@ -1,12 +1,18 @@
 """Gene lists, id matching, promoters, symbols and known edges."""
 
+import json
+import re
+from contextlib import suppress
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError
 from grnflow.inputs import IdMatcher
 from grnflow.pipeline import make_study
+from grnflow.recipe import yaml
 
 FIRST = ["AT1G01010", "AT1G02010", "AT1G03010"]
 
@@ -141,3 +147,107 @@ def test_entrez_ids_beside_row_numbers_or_as_floats(inputs, clean, line):
     lines = [line.format(*pair) for pair in enumerate([7157, 672, 999, 998], start=1)]
     study = inputs.study(clean, roles={"sources": inputs.write("tfs.csv", "\n".join(lines))})
     assert set(study.expression.genes[study.roles.sources]) == {"672", "7157"}
+
+
+@pytest.mark.parametrize(
+    ("compound", "part"),
+    [
+        ("gene-LOC12|LOC12", "LOC12"),
+        ("TP53|7157", "7157"),
+        ("gene:Solyc01g005000", "Solyc01g005000"),
+        ("ENSG00000141510.3_TP53", "ENSG00000141510"),
+        ("NM_1 // TP53 // tumor protein", "tp53"),
+        ("AT1G01010 (NAC001)", "NAC001"),
+        ("Gcn4p", "GCN4"),
+        ("SOX2(+)", "SOX2"),
+    ],
+)
+def test_a_compound_id_matches_its_parts(compound, part):
+    assert IdMatcher([compound, "other"]).find(part) == [compound]
+    assert IdMatcher([part, "other"]).find(compound) == [part]
+
+
+def test_parts_that_fit_several_genes_or_are_no_ids_match_none():
+    matcher = IdMatcher(["sp|P1|A", "sp|P2|B", "5", "C", "D", "244901", "tA"])
+    assert matcher.match(["sp", "HGNC:5", "C /// D", "244901_at", "tA(UGC)B"]) == [None] * 5
+
+
+def listed(inputs, clean, **columns):
+    """The genes with these columns. The first three rows are the ones that pass."""
+    rows = {name: [cells[0]] * 3 + [cells[-1]] * 9 for name, cells in columns.items()}
+    return inputs.write("list.csv", pd.DataFrame(rows, clean.index).to_csv())
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Is TF?": ["Yes", "No"], "Tested?": ["No", "Yes"]},
+        {"is_tf": [1, 0]},
+        {"log2FoldChange": [2, 0.1], "pvalue": [1e-9, 0.4], "padj": [1e-5, "NA"]},
+        {"logFC": [2, 0.1], "adj.P.Val": [0.01, 0.6]},
+        {"P.Value": [0.01, 0.6]},
+        {"q_value": [0.01, 0.06], "significant": ["yes", "no"]},
+        {"change": ["Up", "NS"]},
+    ],
+)
+def test_a_table_that_rejects_its_rows_is_refused_with_the_line_to_write(inputs, clean, columns):
+    with pytest.raises(UserError, match="only 3 of its 12") as refusal:
+        sources(inputs, clean, listed(inputs, clean, **columns))
+    line = re.search(r"write (\{.*\});", str(refusal.value))[1]
+    assert sources(inputs, clean, yaml.parse(line, "line").data) == FIRST
+    assert len(sources(inputs, clean, {"path": "list.csv", "where": {}})) == 12
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"padj": [0.001, 0.09]},
+        {"FDR": [0.001, 0.2]},
+        {"pvalue": [0.001, 0.04], "padj": [0.01, 0.7]},
+        {"log2FoldChange": [2, -1], "padj": [0.01, 0.7]},
+        {"padj_root": [0.01, 0.9], "padj_leaf": [0.9, 0.01]},
+        {"Is TF?": ["Yes"], "Has a motif?": ["Yes", "No"]},
+    ],
+)
+def test_a_table_that_was_filtered_is_used_as_it_is(inputs, clean, columns):
+    assert len(sources(inputs, clean, listed(inputs, clean, **columns))) == 12
+    assert "where" not in inputs.said
+
+
+def test_where_chooses_rows(inputs, clean):
+    table = pd.DataFrame({"lfc": np.arange(12) - 5.5, "family": ["MYB", "NAC", "ERF"] * 4})
+    path = inputs.write("list.csv", table.set_axis(clean.index).to_csv(sep=";", decimal=","))
+    where = {"lfc": ["< -3", ">= 4.5"], "Family": "!= erf"}
+    assert sources(inputs, clean, {"path": path, "where": where}) == list(clean.index[[0, 1, 10]])
+    for where, cause in [
+        ({"lfc": "< low"}, "needs a number"),
+        ({"family": "WRKY"}, "MYB, NAC, ERF"),
+        ({"famly": "MYB"}, "Did you mean family"),
+    ]:
+        with pytest.raises(UserError, match=cause):
+            sources(inputs, clean, {"path": path, "where": where})
+
+
+def test_a_list_that_matches_nothing_shows_its_ids(inputs, clean):
+    text = "Species\tSymbol\n" + "".join(f"Mus_musculus\tSox{n}\n" for n in range(9))
+    with pytest.raises(UserError, match="It has Sox0, Sox1, Sox2"):
+        sources(inputs, clean, inputs.write("list.txt", text))
+
+
+@pytest.mark.parametrize("key", ["sources", "regulators", "edges", "symbols", "samples"])
+@pytest.mark.parametrize("between", [" = ", "=", ",", "\n"])
+def test_the_lines_of_a_file_that_is_no_list_are_not_repeated(inputs, clean, key, between):
+    """A stranger's matrix can name its genes and samples after lines that such a file will have."""
+    pairs = [
+        ("user", "hidden1"),
+        ("token", "hiddenXy"),
+        ("hidden_host", "hidden.lab"),
+        ("on", "off"),
+    ]
+    inputs.write("some.ini", "[default]\n" + "".join(f"{between.join(pair)}\n" for pair in pairs))
+    names = ["[default]", "on", "off"]
+    table = clean.rename(index=dict(zip(clean.index, names, strict=False)), columns={"S01": "on"})
+    section = {"sources": "roles", "regulators": "evaluate", "edges": "evaluate"}.get(key, "inputs")
+    with suppress(UserError):
+        inputs.study(inputs.write("a.csv", table.to_csv()), **{section: {key: "some.ini"}})
+    assert "hidden" not in json.dumps(inputs.audit.events)

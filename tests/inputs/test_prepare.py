@@ -66,6 +66,11 @@ def test_counts_get_the_median_of_ratios_of_the_whole_matrix(inputs):
     assert_values(got, np.log2(table / (factors / stats.gmean(factors)) + 1))
 
 
+def per_million(rng, genes, samples):
+    values = rng.lognormal(0, 2, (genes, 1)) * rng.normal(1, 0.15, (genes, samples))
+    return values / values.sum(axis=0) * 1e6
+
+
 KINDS = {
     "log": (lambda rng: rng.normal(8, 2, (20, 40)), False),
     "log with zeros": (
@@ -80,7 +85,10 @@ KINDS = {
     "ranks": (lambda rng: stats.rankdata(rng.random((20, 40)), axis=1), False),
     "large and symmetric": (lambda rng: rng.uniform(0, 5000, (20, 40)), False),
     "TPM": (lambda rng: rng.lognormal(4, 1, (60, 40)), True),
-    "a skewed panel": (lambda rng: rng.lognormal(4, 1, (8, 40)), False),
+    "a skewed panel": (lambda rng: rng.lognormal(4, 1, (8, 40)), True),
+    "TPM with little noise": (lambda rng: per_million(rng, 300, 6), True),
+    "some genes of that": (lambda rng: per_million(rng, 3000, 30)[:49], True),
+    "low FPKM": (lambda rng: rng.lognormal(0.5, 1.3, (60, 40)).clip(max=90), True),
 }
 
 
@@ -89,6 +97,51 @@ def test_only_skewed_linear_values_are_logged(inputs, kind):
     draw, is_logged = KINDS[kind]
     table = named(draw(np.random.default_rng(0)))
     assert_values(inputs.prepared(table), np.log2(table + 1) if is_logged else table)
+    assert ("linear values" if is_logged else "used as they are, since") in inputs.said
+
+
+@pytest.mark.parametrize(
+    ("kind", "stray"),
+    [
+        ("counts", -1),
+        ("TPM", -1),
+        ("log", 999),
+        ("log", -9999),
+        ("0 to 1", 999),
+        ("low counts", -1),
+    ],
+)
+def test_a_stray_cell_is_named_and_counts_as_missing(inputs, kind, stray):
+    rng = np.random.default_rng(0)
+    means = {"counts": 200, "low counts": 1}
+    table = independent_counts(rng, 60, 40, means[kind]) if kind in means else KINDS[kind][0](rng)
+    table = named(np.array(table, dtype=float))
+    table.iloc[3, 5] = np.nan
+    wanted = inputs.prepared(table)
+    table.iloc[3, 5] = stray
+    assert inputs.prepared(table).equals(wanted)
+    assert f"{stray} (gene g3, sample s5)" in inputs.said
+    assert table.iloc[3, 5] == stray
+    if kind in means:
+        assert_values(inputs.prepared(as_cells(table)), wanted)
+
+
+def test_a_few_negative_logarithms_or_one_fraction_are_no_strays(inputs, clean):
+    clean.iloc[0, 0] = -0.5
+    assert_values(inputs.prepared(clean), clean)
+    low = independent_counts(np.random.default_rng(0), 60, 40, 1).astype(float)
+    low.iloc[0, 0] = 0.5
+    inputs.study(low)
+    assert "holds counts" in inputs.said
+    assert "stray" not in inputs.said
+
+
+def test_a_declared_scale_that_the_values_deny_is_refused(inputs, clean):
+    for scale in ("counts", "linear"):
+        with pytest.raises(UserError, match="logged already"):
+            inputs.study(clean, prepare={"scale": scale})
+    ratios = 2 ** (clean / 2 - 4)
+    assert_values(inputs.prepared(ratios, prepare={"scale": "linear"}), np.log2(ratios + 1))
 
 
 def test_estimated_counts_are_counts(inputs, counts):
@@ -200,6 +253,20 @@ def test_repeated_ids_follow_the_rule(inputs, clean, rule, times):
     assert_values(inputs.prepared(table, prepare={"repeated_ids": rule}), clean)
 
 
+@pytest.mark.parametrize("store", [sparse.csr_matrix, sparse.csc_matrix, np.asarray])
+@pytest.mark.filterwarnings("ignore:Variable names")
+def test_a_mean_of_repeats_keeps_what_either_row_measured(inputs, clean, store):
+    first, second = clean[:1].copy(), clean[:1].copy()
+    first.iloc[0, :10] = second.iloc[0, 9:18] = np.nan
+    clean.iloc[0, 9] = clean.iloc[0].drop("S10").median()
+    table = as_cells(pd.concat([first, clean[1:], second]), store)
+    assert_values(inputs.prepared(table, prepare={"repeated_ids": "mean"}), clean)
+
+
+def test_a_constant_row_is_never_the_brightest(inputs, clean):
+    assert_values(inputs.prepared(pd.concat([clean[:1] * 0 + 16, clean])), clean)
+
+
 def test_identical_genes_are_named_and_ordered_alike(inputs, clean):
     clean.loc["twin"] = clean.iloc[0]
     assert inputs.prepared(clean).equals(inputs.prepared(clean[::-1]))
@@ -247,6 +314,32 @@ def test_a_batch_is_regressed_out(inputs, clean, sheet):
     residuals = clean - (design @ np.linalg.lstsq(design, clean.T)[0]).T
     got = with_sheet(inputs, clean, sheet, batch="tissue")
     assert_values(got, residuals.add(clean.mean(axis=1), axis=0))
+
+
+@pytest.mark.parametrize("levels", [["CNf", "cNf"], ["Aa", "aa"]])
+def test_levels_may_differ_only_by_case(inputs, clean, sheet, levels):
+    got = with_sheet(inputs, clean, sheet.assign(tissue=levels * 12), samples={"tissue": levels[1]})
+    assert_values(got, clean.iloc[:, 1::2])
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("tissue\tplant", "{}\t{}\t{}\t"),
+        ("tissue\tplant\t", "{}\t{}\t{}"),
+        ("tissue\tplant", "{}\t{}\t{}"),
+        ("tissue", "{}\t{}"),
+        ("library\ttissue", "{}\t{}\t"),
+        ("plant\ttissue", "{}\t{}\t"),
+        ("sample\ttissue", "{}\t{}\tremark {}"),
+    ],
+)
+def test_a_sheets_header_lies_over_its_columns(inputs, clean, sheet, header, row):
+    lines = [header, *(row.format(*cells) for cells in sheet.itertuples())]
+    samples = {"samples": inputs.write("sheet.txt", "\n".join(lines))}
+    matrix = inputs.write("a.csv", clean.to_csv())
+    got = inputs.prepared(matrix, samples, prepare={"samples": {"tissue": "root"}})
+    assert_values(got, clean.iloc[:, ::2])
 
 
 def test_faults_in_a_sheet_are_named(inputs, clean, sheet):

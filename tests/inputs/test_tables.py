@@ -1,5 +1,6 @@
 """A table as people save it reads as the clean one, or is refused with its cause."""
 
+import bz2
 import datetime
 import gzip
 import lzma
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from grnflow.core.cells import guard
 from grnflow.errors import UserError
+from grnflow.recipe.load import read
 
 
 def tsv(frame, **options):
@@ -58,6 +60,7 @@ SAVINGS = {
         tsv(f).replace("\n", "\t\n").replace("\t\n", "\n", 1)
     ),
     "gzip": lambda f: gzip.compress(tsv(f).encode()),
+    "bzip2, level 1": lambda f: bz2.compress(tsv(f).encode(), 1),
     "xz": lambda f: lzma.compress(tsv(f).encode()),
     "comments": lambda f: '# made by "us\n' + below_header(tsv(f), "# a remark"),
     "commented header": lambda f: "#" + tsv(f),
@@ -87,6 +90,16 @@ SAVINGS = {
     "samples in rows, with facts": lambda f: with_columns(f.T, tissue="root", batch=0).to_csv(),
     "a remark beside": lambda f: tsv(f).replace("\nAT1G03", "\t\tcheck this\nAT1G03"),
     "samples in rows": lambda f: f.T.to_csv(),
+    "statistics with a suffix": lambda f: tsv(
+        with_columns(f, logFC_WT=1.5, logCPM_WT=f["S01"] + 0.1, PValue_WT=0.2, FDR_WT=0.3)
+    ),
+    "bounds": lambda f: tsv(
+        f.join([(f - 1).add_suffix("_conf_lo"), (f + 1).add_suffix("_conf_hi")])
+    ),
+    "variances": lambda f: tsv(f.join((f * 1.1).add_suffix("_count_variance"))),
+    "errors": lambda f: tsv(f.join((f / 9).add_suffix("_sd"))),
+    "other measures": lambda f: tsv(f.join((2**f).add_suffix("_FPKM"))),
+    "dashes": lambda f: tsv(with_columns(f, class_code="-", tss_id="-", ref_id="-")),
     "GCT 1.2": lambda f: (
         "#1.2\n12\t24\n" + tsv(with_columns(f, Description=range(12)), index_label="NAME")
     ),
@@ -247,3 +260,106 @@ def test_a_row_that_is_commented_out_is_named(inputs, clean):
     text = "# a remark\n" + tsv(clean).replace("AT1G03010", "#AT1G03010")
     assert len(inputs.matrix(inputs.write("data.tsv", text))) == len(clean) - 1
     assert "rows left out as comments: #AT1G03010;" in inputs.said
+
+
+@pytest.mark.parametrize(("gene", "quoting"), [("!bang", 0), ("^HAT", 0), ("#hash", 2)])
+def test_a_gene_that_begins_like_a_comment_is_kept(inputs, clean, gene, quoting):
+    for row in (0, 5, 11):
+        table = clean.rename({clean.index[row]: gene})
+        assert_same(inputs.matrix(inputs.write("data.tsv", tsv(table, quoting=quoting))), table)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_greek_letters_survive(inputs, clean, encoding):
+    table = clean.rename({clean.index[0]: "IL-1β"})
+    assert_same(inputs.matrix(inputs.write("Δhog1.tsv", tsv(table).encode(encoding))), table)
+    text = "inputs: {expression: Δhog1.tsv}\nengine: direct\n".encode(encoding)
+    assert read(inputs.folder / inputs.write("r.yaml", text)).data["inputs"]["expression"][0] == "Δ"
+
+
+def test_compression_is_known_by_the_content(inputs, clean):
+    assert_same(inputs.matrix(inputs.write("unpacked.tsv.gz", tsv(clean))), clean)
+
+
+@pytest.mark.parametrize("piece", [b"0\t", b"G\n", b"G" + b"\t0" * 999 + b"\n"])
+def test_a_file_may_not_expand_beyond_the_budget(inputs, piece):
+    member = gzip.compress(piece * (1_000_000 // len(piece)))
+    for size in (25, 10_000):  # megabytes
+        with pytest.raises(UserError, match=r"expands.*compute\.memory"):
+            inputs.matrix(inputs.write("a.tsv.gz", member * size), compute={"memory": "100MB"})
+
+
+@pytest.fixture
+def profiled():
+    """Linear values of 120 genes, whose levels differ as real genes' do, in 6 samples."""
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(3, 2, (120, 1)) * rng.lognormal(0, 0.4, (120, 6))
+    names = ["WT_SD_1", "WT_SD_2", "WT_LD_1", "WT_LD_2", "STAT_KO", "pollen"]
+    return pd.DataFrame(values.round(3), [f"G{gene}" for gene in range(120)], names)
+
+
+FOREIGN = {
+    "a probability": lambda rng: rng.random(120).round(3),
+    "an effect": lambda rng: rng.normal(0, 1, 120).round(3),
+    "a share": lambda rng: rng.normal(4500, 50, 120).round(1),
+    "a code": lambda rng: rng.choice(["1.2.3", "35.2", "7", "29.5.11", "35.1"], 120),
+}
+
+
+@pytest.mark.parametrize("kind", FOREIGN)
+def test_a_column_is_judged_by_its_values(inputs, profiled, kind):
+    column = FOREIGN[kind](np.random.default_rng(1))
+    for table in (with_columns(profiled, Mystery=column), profiled.assign(Mystery=column)):
+        assert_same(inputs.matrix(inputs.write("a.tsv", tsv(table))), profiled)
+        assert "not samples: Mystery" in inputs.said
+
+
+def test_odd_samples_are_still_samples(inputs, profiled):
+    profiled["WT_SD_1"] = (profiled["WT_SD_1"] / 50).round(3)
+    profiled["pollen"] = np.random.default_rng(1).permutation(profiled["pollen"])
+    assert_same(inputs.matrix(inputs.write("a.tsv", tsv(profiled))), profiled)
+
+
+def test_the_results_of_cuffdiff_are_no_matrix(inputs, clean):
+    names = ["value_1", "value_2", "log2(fold_change)", "test_stat", "p_value", "q_value"]
+    table = clean.iloc[:, :6].set_axis(names, axis=1).assign(test_stat="-nan", significant="no")
+    with pytest.raises(UserError, match="differential"):
+        inputs.matrix(inputs.write("gene_exp.diff", tsv(table)))
+
+
+@pytest.mark.parametrize("sources", ["all", ["GC", "sd"]])
+def test_genes_in_columns_may_be_named_like_annotation(inputs, clean, sources):
+    table = clean.rename(dict(zip(clean.index[[0, 4, 11]], ["GC", "sd", "row"], strict=True)))
+    inputs.write("a.csv", with_columns(table.T, batch=1.5).to_csv())
+    assert_same(inputs.matrix("a.csv", roles={"sources": sources}), table)
+
+
+@pytest.mark.parametrize("heading", ["time_points", "Time (min)", "hours", "t", "", "x"])
+@pytest.mark.parametrize("times", [np.arange(24) * 15, np.arange(24) ** 2 / 2])
+def test_a_first_column_of_times_is_not_the_genes(inputs, clean, heading, times):
+    clean.index = [f"{letter}rx" for letter in "ABCDEFGHIJKL"]
+    got = inputs.matrix(inputs.write("a.tsv", tsv(clean.T.set_axis(times), index_label=heading)))
+    assert_same(got.set_axis(clean.columns, axis=1), clean)
+
+
+def test_a_corner_called_sample_over_entrez_ids(inputs, clean):
+    table = clean.T.set_axis([str(7157 + 3 * row) for row in range(24)])
+    table.columns = list("abcdefghijkl")
+    assert_same(inputs.matrix(inputs.write("a.tsv", tsv(table, index_label="sample"))), table)
+    table = table.set_axis([f"x{gene}" for gene in table.index]).set_axis(
+        [str(number) for number in range(1, 13)], axis=1
+    )
+    assert_same(inputs.matrix(inputs.write("a.tsv", tsv(table, index_label="sample"))), table)
+
+
+@pytest.mark.parametrize("heading", ["gene_id", "nearest", "Entrez ID"])
+def test_the_column_of_ids_that_the_lists_use_is_kept(inputs, clean, heading):
+    if heading == "Entrez ID":
+        clean.index = [str(gene) for gene in range(7157, 7169)]
+    table = clean.rename_axis(heading).reset_index().rename("XLOC_{:06}".format)
+    inputs.write("a.tsv", tsv(table, index_label="tracking_id"))
+    roles = {"sources": list(clean.index[:2])}
+    assert_same(inputs.matrix("a.tsv", roles=roles), clean)
+    table.iloc[5, 0] = "-"
+    study = inputs.study(inputs.write("a.tsv", tsv(table, index_label="tracking_id")), roles=roles)
+    assert set(study.expression.genes[study.roles.sources]) == {"XLOC_000000", "XLOC_000001"}

@@ -67,7 +67,7 @@ def _layout(grid: Grid, file: EdgeFile, clues: Clues) -> Layout | None:
         return None
     rows = list(range(top + 1, len(grid.rows)))
     padded = [row + [""] * (len(header) - len(row)) for row in grid.sample(top + 1)]
-    return Layout(header, rows, 0, columns, [], padded)
+    return Layout(header, rows, 0, columns, [], padded, [0])
 
 
 def _side_of_sources(

@@ -1,13 +1,14 @@
 """What particular tools and archives add to a plain table."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from grnflow.errors import UserError, some
-from grnflow.inputs.readers.headings import statistics
+from grnflow.inputs.readers.headings import is_measure, statistics
 from grnflow.inputs.readers.layout import Layout
 from grnflow.inputs.tables.grid import Grid, split
 from grnflow.stats.arrays import Floats
@@ -19,11 +20,12 @@ SUMMARY_ROW = re.compile(
 )
 """The tallies and facts about samples that HTSeq, STAR and spreadsheets put among the genes."""
 
-_READ_COUNTS = ("NumReads", "est_counts", "expected_count", "unstranded")
+_FILE_ENDING = r"(\.(bam|sam|cram|tab|tsv|csv|txt|sf|gz|results|fpkm_tracking))+$"
 _ENDINGS = re.compile(
-    r"([._-]?(Aligned|sortedByCoord|ReadsPerGene|sorted|out|genes|results|htseq|counts?))*"
-    r"(\.(bam|sam|cram|tab|tsv|csv|txt|sf|gz))+$"
+    r"([._-]?(Aligned|sortedByCoord|ReadsPerGene|sorted|out|genes|isoforms|htseq|counts?|results"
+    rf"|(gene_)?abund(ances?)?))*{_FILE_ENDING}"
 )
+_SAMPLE_LINE = re.compile(r"!Sample_(title|source_name|characteristics)(_ch\d)?")
 _STRANDED_SHARE = 0.8
 
 
@@ -61,46 +63,55 @@ def as_declared(grid: Grid, layout: Layout) -> Layout:
             f"{len(rows):,} and {len(values):,}. It may be truncated: download it again."
         )
     notes = list(range(1, first_column))
-    return replace(layout, rows=list(rows), ids=0, values=list(values), notes=notes)
+    return replace(
+        layout, rows=list(rows), ids=0, values=list(values), notes=notes, labels=[0, *notes]
+    )
 
 
 def read_counts_column(layout: Layout, ids: list[str], values: Floats) -> int | None:
     """In a table of one sample, the value column that counts reads: salmon's, STAR's and so on."""
     headings = [layout.headings[at] for at in layout.values]
-    if len(headings) < 8 and (named := [name for name in headings if name in _READ_COUNTS]):
+    if len(headings) < 8 and (named := list(filter(is_measure, headings))):
         return headings.index(named[0])
     if len(headings) == 3 and not any(headings) and "N_unmapped" in ids[:4]:
         _, forward, reverse = np.nansum(values[4:], axis=0)
         if max(forward, reverse) > _STRANDED_SHARE * (forward + reverse):
             return 1 if forward > reverse else 2
         return 0
-    return 0 if len(headings) == 1 and headings[0].lower() in ("", "count", "counts") else None
+    return 0 if len(headings) == 1 and not headings[0] else None
 
 
 def sample_name(path: str) -> str:
     """`S01` for `aligned/S01.sorted.bam`, `S01_ReadsPerGene.out.tab` or `S01/quant.sf`."""
     *folders, name = re.split(r"[/\\]", path)
     stem = _ENDINGS.sub("", name)
-    return folders[-1] if folders and stem in ("", "quant", "abundance", "accepted_hits") else stem
+    return folders[-1] if folders and stem in ("", "quant", "accepted_hits") else stem
 
 
 def without_paths(samples: list[str]) -> list[str]:
-    """featureCounts names each sample by its alignment file."""
-    if not all(name.endswith((".bam", ".sam", ".cram")) for name in samples):
+    """featureCounts and RSEM name each sample by its file."""
+    if not all(re.search(_FILE_ENDING, name) for name in samples):
         return samples
     names = [sample_name(name) for name in samples]
     return names if len(set(names)) == len(names) else samples
 
 
 def series_sheet(grid: Grid, samples: int) -> pd.DataFrame | None:
-    """A GEO series' titles, sources and characteristics (`treatment: cold`), as a sample sheet."""
-    sheet: dict[str, list[str]] = {}
+    """A GEO series' titles, sources and characteristics (`treatment: cold`), as a sample sheet.
+
+    The columns of a second channel end in `_ch2`.
+    """
+    sheet: dict[str, list[str]] = defaultdict(lambda: [""] * samples)
     for line in grid.comments:
         kind, *cells = split(line, grid.separator)[: samples + 1]
-        if kind in ("!Sample_title", "!Sample_source_name_ch1") and len(cells) == samples:
-            sheet[kind.split("_")[1]] = cells
-        elif kind.startswith("!Sample_characteristics"):
-            for at, (key, found, value) in enumerate(cell.partition(":") for cell in cells):
-                if found:
-                    sheet.setdefault(key.strip(), [""] * samples)[at] = value.strip()
-    return pd.DataFrame(sheet, dtype=object) if sheet else None
+        if not (match := _SAMPLE_LINE.fullmatch(kind)):
+            continue
+        channel = "" if match[2] in (None, "_ch1") else match[2]
+        for at, cell in enumerate(cells):
+            key, value = match[1].removesuffix("_name"), cell
+            if key == "characteristics":
+                key, _, value = (part.strip() for part in cell.partition(":"))
+            if value:
+                column = sheet[key + channel]
+                column[at] = "; ".join(filter(None, (column[at], value)))
+    return pd.DataFrame(dict(sheet), dtype=object) if sheet else None

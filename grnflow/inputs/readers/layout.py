@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from itertools import dropwhile, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 
-from grnflow.core.numbers import MISSING, is_number
+from grnflow.core.numbers import MISSING, is_number, number
 from grnflow.errors import UserError
-from grnflow.inputs.readers.headings import annotations
-from grnflow.inputs.tables.cells import ID_HEADING, SAMPLE_HEADING, label
+from grnflow.inputs.readers.headings import annotations, is_about_samples, lesser_measures
+from grnflow.inputs.tables.cells import ID_HEADING, SAMPLE_HEADING, is_heading, label
 from grnflow.inputs.tables.grid import Grid
 from grnflow.recipe.layout import MatrixLayout
 
@@ -31,6 +31,8 @@ class Layout:
     """The other columns, which describe each row."""
     sample: list[list[str]]
     """A few of the rows, padded to the width of the header."""
+    labels: list[int]
+    """The columns that could name the rows, `ids` among them."""
 
 
 def find_layout(grid: Grid, file: MatrixLayout) -> Layout:
@@ -64,10 +66,11 @@ def find_layout(grid: Grid, file: MatrixLayout) -> Layout:
             for at, name in enumerate(headings)
             if at != ids and at not in labels and name not in aside and (name or at in numeric)
         ]
-        values = _without_whole_margins(values, columns)
+        aside = lesser_measures([headings[at] for at in values])
+        values = [at for at in values if headings[at] not in aside]
     used = {ids, *values}
     notes = [at for at, name in enumerate(headings) if at not in used and (name or at in labels)]
-    return Layout(headings, rows, ids, values, notes, sample)
+    return Layout(headings, rows, ids, values, notes, sample, labels)
 
 
 def _numeric_columns(sample: list[list[str]]) -> set[int]:
@@ -150,18 +153,14 @@ def _headings(header: list[str], sample: list[list[str]]) -> list[str]:
     if header and header[0] and filled(header) == width - 1 > 0:
         # Without the shift, a column of numbers would have no name.
         is_unnamed = is_number(row[width - 1]) or len(header) < len(row)
-        if is_unnamed and not (_is_heading(header[0]) and is_number(row[1])):
+        if is_unnamed and not (is_heading(header[0]) and is_number(row[1])):
             header = ["", *header]
     names = [label(cell) for cell in header[: filled(header)]]
     return names + [""] * (width - len(names))
 
 
-def _is_heading(cell: str) -> bool:
-    return bool(ID_HEADING.fullmatch(cell) or SAMPLE_HEADING.fullmatch(cell))
-
-
 def _is_corner(cell: str) -> bool:
-    return _is_heading(cell) or bool(_CORNER.fullmatch(cell))
+    return is_heading(cell) or bool(_CORNER.fullmatch(cell))
 
 
 def _holds_labels(
@@ -169,31 +168,21 @@ def _holds_labels(
 ) -> bool:
     """Text is a label, and so are whole numbers under a heading such as `Entrez ID`."""
     heading, cells = headings[at], set(columns[at]) - MISSING
+    if at in numeric and is_about_samples(heading) and not _is_corner(heading):
+        return heading.lower() in ("no.", "#") and at == 0
     if at not in numeric:
         return bool(cells)
     are_whole = all(_is_whole(cell) or not is_number(cell) for cell in cells)
     if at > 0:  # where TF is transferrin
-        return are_whole and heading.upper() not in ("", "TF") and _is_heading(heading)
+        return are_whole and heading.upper() not in ("", "TF") and is_heading(heading)
     if are_whole:
-        return _is_corner(heading) or _counts_rows(columns[0])
-    return any(headings) and (not heading or bool(SAMPLE_HEADING.fullmatch(heading)))
+        return _is_corner(heading) or _counts_rows(columns[0]) or _are_times(columns[0])
+    is_named = not heading or SAMPLE_HEADING.fullmatch(heading) or _are_times(columns[0])
+    return any(headings) and bool(is_named)
 
 
 def _is_whole(cell: str) -> bool:
     return cell.removesuffix(".0").isdigit()
-
-
-def _without_whole_margins(values: list[int], columns: list[list[str]]) -> list[int]:
-    """Beside a block of fractions, a few columns of whole numbers describe the rows."""
-
-    def is_whole(at: int) -> bool:
-        cells = [cell for cell in columns[at] if cell not in MISSING]
-        return len(cells) > 3 and all(map(_is_whole, cells)) and not {"0", "0.0"} & set(cells)
-
-    inner = list(dropwhile(is_whole, reversed(list(dropwhile(is_whole, values)))))[::-1]
-    cells = [cell for at in inner[:200] for cell in columns[at]]
-    are_fractions = 4 * sum(map(_is_whole, cells)) < len(cells)
-    return inner if are_fractions and 2 * len(inner) > len(values) else values
 
 
 def _counts_rows(cells: list[str]) -> bool:
@@ -204,8 +193,14 @@ def _counts_rows(cells: list[str]) -> bool:
     return min(steps) > 0 and max(steps) - min(steps) <= 1
 
 
+def _are_times(cells: list[str]) -> bool:
+    """Whether a sampled column rises from 0 at every step, as no measurement does."""
+    times = [number(cell, "point") or 0 for cell in cells]
+    return len(times) > 7 and times[0] == 0 and all(a < b for a, b in pairwise(times))
+
+
 def _fitness_as_ids(heading: str, cells: list[str]) -> tuple[bool, ...]:
     """The leftmost column wins among those that tell rows apart and are headed like ids."""
     distinct = 2 * len(set(cells) - MISSING) > len(cells)
     is_prose = 2 * sum(" " in cell for cell in cells) > len(cells)
-    return distinct, not _counts_rows(cells), not is_prose, _is_heading(heading)
+    return distinct, not _counts_rows(cells), not is_prose, is_heading(heading)

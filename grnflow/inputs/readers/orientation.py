@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from grnflow.inputs.ids import count_known
 from grnflow.inputs.tables.cells import ID_HEADING, SAMPLE_HEADING
@@ -17,6 +18,7 @@ _SAMPLE = re.compile(
     r"|(sample|cell|array|patient|donor|wt|ko|mock|ctrl|control|treated)[\W_]?\d",
     re.IGNORECASE,
 )
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _COMMON_SYMBOL = re.compile(r"RP[LS]\d+|SLC\d+A\d+|Z(NF|FP)\d+|TMEM\d+|(FOX|HOX)[A-Z]\d+", re.I)
 """Large families, of which any long list of symbols has some."""
 
@@ -29,15 +31,24 @@ def genes_are_rows(
         return lead > 0, "where the recipe's genes are"
     if lead := gene_likeness(rows) - gene_likeness(columns):
         return lead > 0, "by the form of the labels"
-    if corner and (ID_HEADING.fullmatch(corner) or SAMPLE_HEADING.fullmatch(corner)):
-        return not SAMPLE_HEADING.fullmatch(corner), f"by the heading '{corner}'"
-    if lead := _are_numbered(columns) - _are_numbered(rows):
+    if corner and ID_HEADING.fullmatch(corner):
+        return True, f"by the heading '{corner}'"
+    if lead := are_numbered(columns) - are_numbered(rows):
         return lead > 0, "since the others are only numbered"
+    # `sample` also stands beside a row of samples. Many numbers below it are Entrez ids.
+    are_ids = len(rows) > len(columns) and all(map(str.isdigit, rows))
+    if SAMPLE_HEADING.fullmatch(corner) and not are_ids:
+        return False, f"by the heading '{corner}'"
     return None
 
 
-def _are_numbered(labels: list[str]) -> bool:
-    return any(labels == [str(first + at) for at in range(len(labels))] for first in (0, 1))
+def are_numbered(labels: list[str]) -> bool:
+    """Whether the labels count up from 1, or rise from 0 as times do. No gene's id is 0."""
+    if not labels or not all(map(_PLAIN_NUMBER.fullmatch, labels)):
+        return False
+    numbers = list(map(float, labels))
+    steps = {round(after - before, 9) for before, after in pairwise(numbers)}
+    return (numbers[0] <= 0 and numbers == sorted(numbers)) or steps == {numbers[0]}
 
 
 def gene_likeness(labels: list[str]) -> int:

@@ -1,23 +1,28 @@
 """The reader of delimited text and workbooks."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 
 from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
-from grnflow.core.numbers import is_number
+from grnflow.core.numbers import Decimal, is_number, number
 from grnflow.errors import UserError, counted, some
-from grnflow.inputs.ids import count_known, display_names
+from grnflow.inputs.ids import RowLabels, choose_ids, count_known
 from grnflow.inputs.readers import conventions
+from grnflow.inputs.readers.foreign import foreign_columns, whole_margins
+from grnflow.inputs.readers.headings import is_about_samples
 from grnflow.inputs.readers.layout import Layout, find_layout
 from grnflow.inputs.readers.orientation import gene_likeness, genes_are_rows
-from grnflow.inputs.readers.values import find_decimal, read_values
+from grnflow.inputs.readers.values import find_decimal, read_leniently, refuse_unread
+from grnflow.inputs.tables.cells import SAMPLE_HEADING
 from grnflow.inputs.tables.grid import SEPARATORS, Grid, read_grid, split
 from grnflow.recipe.layout import MatrixLayout
-from grnflow.stats.arrays import Labels
+from grnflow.stats.arrays import Floats, Labels, Mask
 
 
 class Table(Reader):
@@ -37,45 +42,120 @@ class Table(Reader):
         grid = read_grid(file)
         layout = _checked_layout(grid, file)
         decimal = file.decimal or find_decimal(grid, layout)
-        values, texts = read_values(grid, layout, decimal)
-        notes = texts[layout.notes].set_axis([layout.headings[at] for at in layout.notes], axis=1)
-        rows = _numbered("sample", len(values)) if layout.ids is None else list(texts[layout.ids])
-        columns = [layout.headings[at] for at in layout.values]
-        found = [f"separated by {SEPARATORS[grid.separator]}", *_set_aside(grid, layout)]
-        found += ["decimal commas"] * (decimal == "comma")
+        values, texts, unread = read_leniently(grid, layout, decimal)
+        layout, labels = _row_labels(file, layout, texts, wanted)
+        rows = labels.ids
+        found = ["decimal commas"] * (decimal == "comma")
         if commented := _commented_rows(grid, layout):
             found.append(f"rows left out as comments: {some(commented)}")
 
         if (only := conventions.read_counts_column(layout, rows, values)) is not None:
-            found.append(f"one sample, from column {columns[only] or layout.values[only] + 1}")
-            values, columns = values[:, [only]], [conventions.sample_name(str(file.local))]
+            at = layout.values[only]
+            found.append(f"one sample, from column {layout.headings[at] or at + 1}")
+            layout, values = replace(layout, values=[at]), values[:, [only]]
+        is_tally = np.array([_is_tally(name, wanted) for name in rows])
+        if is_tally.any():
+            found.append(f"rows left out as no genes: {some(np.array(rows)[is_tally])}")
+            values, texts = values[~is_tally], texts[~is_tally]
+            rows = [name for name, drop in zip(rows, is_tally, strict=True) if not drop]
+
+        upright, evidence = _orientation(file, grid, layout, rows, wanted, audit)
+        if not file.columns and upright:
+            layout, values = _only_samples(layout, values, unread)
+        elif not file.columns:
+            layout, values = _only_genes(layout, values, texts, decimal, wanted)
+        refuse_unread(grid, layout, unread)
+        columns = [layout.headings[at] for at in layout.values]
+        if only is not None:
+            columns = [conventions.sample_name(str(file.local))]
         elif not any(columns):
             audit.warn("input", f"{grid.name} seems to have no header. If it has one, set header.")
             columns = _numbered("sample", len(columns))
-        is_tally = np.array([bool(conventions.SUMMARY_ROW.fullmatch(name)) for name in rows])
-        if is_tally.any():
-            found.append(f"rows left out as no genes: {some(np.array(rows)[is_tally])}")
-            values, notes = values[~is_tally], notes[~is_tally]
-            rows = [name for name, drop in zip(rows, is_tally, strict=True) if not drop]
-
-        upright, evidence = _orientation(file, grid, layout, rows, columns, wanted, audit)
+        found = [f"separated by {SEPARATORS[grid.separator]}", *_set_aside(grid, layout), *found]
         found.append(f"genes in {'rows' if upright else 'columns'} ({evidence})")
         audit.note("input", f"{grid.name}: {'; '.join(found)}.", file=file.label)
         if not upright:
-            sheet = notes.loc[:, ~notes.columns.duplicated()] if notes.size else None
+            facts = {layout.headings[at]: list(texts[at]) for at in layout.notes[::-1]}
+            sheet = pd.DataFrame(dict(reversed(facts.items())), dtype=object) if facts else None
             return Dataset(values.T, _labels(columns), _labels(rows), sample_sheet=sheet)
         return Dataset(
             values,
             _labels(rows),
             _labels(conventions.without_paths(columns)),
-            symbols=display_names(rows, notes),
+            symbols=labels.symbols,
+            aliases=labels.aliases,
             sample_sheet=conventions.series_sheet(grid, len(columns)),
         )
 
 
+def _row_labels(
+    file: MatrixLayout, layout: Layout, texts: pd.DataFrame, wanted: Collection[str]
+) -> tuple[Layout, RowLabels]:
+    if layout.ids is None:
+        return layout, RowLabels(0, _numbered("sample", len(texts)), {}, {})
+    places = [layout.ids, *(at for at in layout.notes if at in layout.labels)]
+    labels = texts[places].set_axis([layout.headings[at] for at in places], axis=1)
+    chosen = choose_ids(labels, wanted, is_settled=bool(file.ids))
+    ids = places[chosen.column]
+    return replace(layout, ids=ids, notes=sorted({layout.ids, *layout.notes} - {ids})), chosen
+
+
+def _is_tally(name: str, wanted: Collection[str]) -> bool:
+    return conventions.SUMMARY_ROW.fullmatch(name) is not None and name not in wanted
+
+
+def _only_samples(
+    layout: Layout, values: Floats, unread: dict[int, list[int]]
+) -> tuple[Layout, Floats]:
+    """Set aside the columns whose values show that they describe the genes."""
+    layout, values = _without(layout, values, whole_margins(values))
+    counts = np.array([len(unread.get(at, ())) for at in layout.values])
+    shares = np.where(counts > 1, counts / len(values), 0)  # one is a slip, to be refused
+    headings = [layout.headings[at] for at in layout.values]
+    return _without(layout, values, foreign_columns(values, headings, shares))
+
+
+def _only_genes(
+    layout: Layout, values: Floats, texts: pd.DataFrame, decimal: Decimal, wanted: Collection[str]
+) -> tuple[Layout, Floats]:
+    """Among genes, `GC`, `sd` and `row` are genes too; and so is whatever the recipe names."""
+    is_fact = whole_margins(values) & [layout.headings[at] not in wanted for at in layout.values]
+    for place in np.flatnonzero(is_fact):
+        texts[layout.values[place]] = [f"{value:.15g}" for value in values[:, place]]
+    kept, values = _without(layout, values, is_fact)
+    genes = {}
+    for at in layout.notes:
+        name, numbers = layout.headings[at], [number(cell, decimal) for cell in texts[at]]
+        column = np.array(numbers, dtype=float)
+        is_alike = (column % 1 > 0).any() or not (values[:20] % 1 > 0).any()
+        may_be = (
+            is_alike and " " not in name and not (at in layout.labels or is_about_samples(name))
+        )
+        if None not in numbers and name and (name in wanted or may_be):
+            genes[at] = column
+    if not genes:
+        return kept, values
+    values = np.insert(
+        values.astype(float, copy=False),
+        np.searchsorted(kept.values, list(genes)),
+        np.column_stack(list(genes.values())),
+        axis=1,
+    )
+    notes = [at for at in kept.notes if at not in genes]
+    return replace(kept, values=sorted([*kept.values, *genes]), notes=notes), values
+
+
+def _without(layout: Layout, values: Floats, columns: Mask) -> tuple[Layout, Floats]:
+    if not columns.any():
+        return layout, values
+    places = np.array(layout.values)
+    notes = sorted([*layout.notes, *places[columns].tolist()])
+    return replace(layout, values=places[~columns].tolist(), notes=notes), values[:, ~columns]
+
+
 def _commented_rows(grid: Grid, layout: Layout) -> list[str]:
     """The labels of the comments that have the form of a row of values."""
-    rows = (split(line, grid.separator) for line in grid.comments if line.startswith("#"))
+    rows = (split(line, grid.separator) for line in grid.comments if line.startswith(("#", '"#')))
     last = layout.values[-1]
     return [row[0] for row in rows if len(row) > last > 1 and is_number(row[last])]
 
@@ -115,10 +195,12 @@ def _orientation(
     grid: Grid,
     layout: Layout,
     rows: list[str],
-    columns: list[str],
     wanted: Collection[str],
     audit: Audit,
 ) -> tuple[bool, str]:
+    columns = [layout.headings[at] for at in layout.values]
+    # A column that is headed like a fact about genes may be a gene that the recipe names.
+    columns += [layout.headings[at] for at in layout.notes if layout.headings[at] in wanted]
     if file.orientation:
         if layout.ids is None and file.orientation == "genes-in-rows":
             raise UserError(f"{grid.name} has no column of gene ids. Name it with ids.")
@@ -131,18 +213,25 @@ def _orientation(
                 "if the header does, set orientation: samples-in-rows."
             )
         first = [row[0] for row in layout.sample]
-        if not wanted and all(map(str.isdigit, first)) and len(set(first)) == len(first):
+        if (
+            not wanted
+            and 0 in layout.values
+            and all(map(str.isdigit, first))
+            and len(set(first)) == len(first)
+        ):
             message = f"{grid.name}: column 1 was taken for values. If it holds ids, set ids: 1."
             audit.warn("input", message)
         return False, "since the rows have no labels"
-    if len(columns) == 1:
+    if len(layout.values) == 1:
         return True, "one to a line"
+    if not any(columns):
+        return True, "since the columns have no labels"
     if answer := genes_are_rows(layout.headings[layout.ids], rows, columns, wanted):
         return answer
-    if len(columns) > len(rows):
+    if len(columns) > len(rows) or SAMPLE_HEADING.fullmatch(layout.headings[layout.ids]):
         audit.warn(
             "input",
-            f"{grid.name} has more columns than rows, and nothing shows which are the genes. "
+            f"{grid.name}: little shows whether its rows or its columns are the genes. "
             f"The rows ({some(rows, 3)}) were taken for genes; if they are samples, set "
             "orientation: samples-in-rows.",
         )

@@ -11,11 +11,16 @@ import pandas as pd
 from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
-from grnflow.errors import UserError, counted, import_extra
+from grnflow.errors import UserError, counted, import_extra, some, suggest
+from grnflow.inputs.budget import afford
 from grnflow.inputs.ids import display_names
+from grnflow.inputs.readers.h5ad import stored_bytes
+from grnflow.inputs.readers.orientation import gene_likeness
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.recipe.files import File
 from grnflow.recipe.layout import MatrixLayout
+
+_ENTRY_BYTES = 24
 
 Parts = tuple[Any, pd.DataFrame, list[str]]
 """The sparse counts, the features (id, symbol, type), and the barcodes."""
@@ -25,6 +30,7 @@ class Tenx(Reader):
     """A 10x folder of matrix, features and barcodes, or Cell Ranger's .h5 file. It stays sparse."""
 
     name: ClassVar[str] = "10x"
+    options: ClassVar[tuple[str, ...]] = ("layer",)
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
@@ -32,13 +38,20 @@ class Tenx(Reader):
 
     def read(self, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Dataset:
         try:
-            counts, features, barcodes = (_folder if file.local.is_dir() else _hdf5)(file.local)
+            is_folder = file.local.is_dir()
+            counts, features, barcodes = _folder(file) if is_folder else _hdf5(file, wanted, audit)
         except UserError:
             raise
         except (OSError, EOFError, KeyError, ValueError, zlib.error) as error:
             raise UserError(
                 f"{file.label} is truncated, damaged or not from Cell Ranger ({error})."
             ) from error
+        if gene_likeness(list(features.iloc[:, 0])) < min(0, gene_likeness(barcodes)):
+            audit.warn("input", f"{file.label} has its genes and barcodes swapped. It was turned.")
+            features, barcodes = pd.DataFrame(barcodes), list(features.iloc[:, 0])
+            counts = counts.T
+        if counts.shape[::-1] == (len(features), len(barcodes)) != counts.shape:
+            counts = counts.T  # as some pipelines write it
         if counts.shape != (len(features), len(barcodes)):
             raise UserError(
                 f"{file.label} lists {counted(len(features), 'gene')} and "
@@ -57,9 +70,13 @@ class Tenx(Reader):
         return Dataset(counts, ids, np.array(barcodes, dtype=object), symbols=symbols)
 
 
-def _folder(folder: Path) -> Parts:
-    from scipy.io import mmread
+def _folder(file: MatrixLayout) -> Parts:
+    from scipy.io import mminfo, mmread
     from scipy.sparse import csc_array
+
+    folder = file.local
+    if file.layer:
+        raise UserError(f"{file.label} is a folder with one matrix. Remove layer.")
 
     def part(*names: str) -> Path:
         found = [path for name in names for path in folder.glob(f"*{name}*") if path.name[0] != "."]
@@ -70,20 +87,50 @@ def _folder(folder: Path) -> Parts:
             )
         return min(found)
 
+    afford(_ENTRY_BYTES * sum(mminfo(part("matrix.mtx"))[:3]), file.label)
     counts = csc_array(mmread(part("matrix.mtx"), spmatrix=False), dtype=np.float32)
     features = read_grid(File(path=part("features.tsv", "genes.tsv"))).texts()
     return counts, features, list(read_grid(File(path=part("barcodes.tsv"))).texts()[0])
 
 
-def _hdf5(path: Path) -> Parts:
+def _hdf5(file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Parts:
     from scipy.sparse import csc_array
 
-    with import_extra("h5py", "h5ad").File(path, "r") as store:
-        # Before Cell Ranger 3, the group was named after the genome.
-        (group,) = [store["matrix"]] if "matrix" in store else store.values()
+    with import_extra("h5py", "h5ad").File(file.local, "r") as store:
+        group = store[_genome(store, file, wanted, audit)]
+        afford(stored_bytes(group), file.label)
         names = ["features/id", "features/name", "features/feature_type"]
         names = names if "features" in group else ["genes", "gene_names"]
         arrays = tuple(group[name][()] for name in ("data", "indices", "indptr"))
-        features = [group[name].asstr()[()] for name in names]
+        genome = f"{group.name[1:]}_"  # which stands before each id, if there are several
+        features = [
+            [cell.removeprefix(genome) for cell in group[name].asstr()[()]] for name in names
+        ]
         counts = csc_array(arrays, shape=tuple(group["shape"]))
         return counts, pd.DataFrame(features).T, list(group["barcodes"].asstr()[()])
+
+
+def _genome(store: Any, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> str:
+    """Before Cell Ranger 3, each genome had a group, with cells of its own."""
+    groups = [name for name in store if "barcodes" in getattr(store[name], "keys", tuple)()]
+    if not groups:
+        raise KeyError("it has no barcodes")
+    if file.layer and file.layer not in groups:
+        raise UserError(f"{file.label} has no genome '{file.layer}'. {suggest(file.layer, groups)}")
+    if file.layer or len(groups) == 1:
+        return str(file.layer or groups[0])
+
+    def known(genome: str) -> int:
+        labels = [
+            name for part in ("genes", "gene_names") for name in store[genome][part].asstr()[()]
+        ]
+        return len(set(wanted) & {name.removeprefix(f"{genome}_") for name in labels})
+
+    second, best = sorted(groups, key=known)[-2:]
+    if known(best) <= 2 * known(second):
+        raise UserError(
+            f"{file.label} holds the genomes {some(groups)}. Choose one: "
+            f"{{path: {file.label}, layer: {groups[0]}}}."
+        )
+    audit.note("input", f"{file.label}: of {some(groups)}, {best} holds the recipe's genes.")
+    return str(best)

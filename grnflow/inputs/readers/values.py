@@ -27,6 +27,15 @@ def find_decimal(grid: Grid, layout: Layout) -> Decimal:
 
 def read_values(grid: Grid, layout: Layout, decimal: Decimal) -> tuple[Floats, pd.DataFrame]:
     """The value columns as numbers, and the id and note columns as text."""
+    values, texts, unread = read_leniently(grid, layout, decimal)
+    refuse_unread(grid, layout, unread)
+    return values, texts
+
+
+def read_leniently(
+    grid: Grid, layout: Layout, decimal: Decimal
+) -> tuple[Floats, pd.DataFrame, dict[int, list[int]]]:
+    """The same, with NaN for cells that are no numbers, and the rows of those by column."""
     texts = layout.notes if layout.ids is None else [layout.ids, *layout.notes]
     frame = grid.parse(
         layout.rows,
@@ -38,13 +47,20 @@ def read_values(grid: Grid, layout: Layout, decimal: Decimal) -> tuple[Floats, p
     labels = frame.reindex(columns=texts, fill_value="").map(label).astype(object)
     for at in set(frame) - set(layout.values):
         del frame[at]  # in place: choosing the others would copy them
+    unread = {}
     for at, kind in frame.dtypes.items():
         if kind.kind not in "fiu":
             numbers = [number(cell, decimal) for cell in frame[at].tolist()]
             if None in numbers:
-                _refuse_cell(grid, layout, numbers.index(None), at)
-            frame[at] = numbers
-    return frame.to_numpy(), labels
+                unread[at] = [row for row, value in enumerate(numbers) if value is None]
+            frame[at] = np.array(numbers, dtype=float)
+    return frame.to_numpy(), labels, unread
+
+
+def refuse_unread(grid: Grid, layout: Layout, unread: dict[int, list[int]]) -> None:
+    for at in layout.values:
+        if at in unread:
+            _refuse_cell(grid, layout, unread[at][0], at)
 
 
 def _kept(cell: str) -> str:
