@@ -26,5 +26,5 @@ def estimate(recipe: Recipe, study: Study, audit: Audit) -> str:
         f"Estimated time: {duration(seconds)} on {counted(workers, 'worker')}. "
         f"Memory: {memory / 1e9:.1f} GB."
         + f" The ranking takes {on_disk / 1e9:.1f} GB of disk, in the cache."
-        * (on_disk >= 1e8)
+        * bool(on_disk >= 1e8)
     )
