@@ -15,6 +15,7 @@ from grnflow.stats.arrays import Floats, Mask
 _HIGHEST_LEVEL = 20
 _LINEAR_FROM = 100
 _WHOLE_SHARE = 0.3
+_FEWEST_FOR_SHAPE = 20
 _ODD_SHARE = 0.01
 """Up to this share of the values, and always one, may be unlike the bulk."""
 
@@ -44,18 +45,28 @@ def recognise(view: View, settings: Prepare, audit: Audit) -> Recognised:
 def stray_test(view: View) -> tuple[Transform, str] | None:
     """A test for the few cells that cannot be on the scale of the rest, and what is wrong."""
     bulk = _Bulk(view)
-    if 0 < (far := bulk.count(lambda v: np.abs(v) > HIGHEST_LOG)) <= bulk.few:
-        beyond = 3 * HIGHEST_LOG  # a gap, which the tail of linear values would not leave
-        if bulk.count(lambda v: np.abs(v) > beyond) == far and not bulk.are_low_counts:
-            return lambda v: np.abs(v) > beyond, f"among values that stay below {HIGHEST_LOG}"
-    if 0 < bulk.count(lambda v: v < 0) <= bulk.few and _unsigned(bulk)[0] != "as-is":
-        return lambda v: v < 0, "among values that cannot be negative"
+
+    def is_far(values: Floats) -> Mask:
+        return np.abs(values) > 3 * HIGHEST_LOG  # a gap that the tail of linear values would fill
+
+    if (
+        bulk.are_odd(is_far)
+        and bulk.count(is_far) == bulk.count(lambda values: np.abs(values) > HIGHEST_LOG)
+        and not bulk.are_low_counts
+    ):
+        return is_far, f"among values that stay below {HIGHEST_LOG}"
+    if bulk.are_odd(_is_negative) and _unsigned(bulk)[0] != "as-is":
+        return _is_negative, "among values that cannot be negative"
     return None
+
+
+def _is_negative(values: Floats) -> Mask:
+    return values < 0
 
 
 def _restored(view: View, settings: Prepare) -> Restored | None:
     is_open = settings.scale == "auto" and settings.size_factors != "none"
-    if is_open and view.any(_is_fraction) and not view.any(lambda values: values < 0):
+    if is_open and view.any(_is_fraction) and not view.any(_is_negative):
         return restore_counts(view)
     return None
 
@@ -72,6 +83,14 @@ class _Bulk:
 
     def count(self, test: Transform) -> int:
         return self.view.count(test) if self.view.any(test) else 0
+
+    def are_odd(self, test: Transform) -> bool:
+        """Whether some values pass a test, and are either few or all one code, such as -999."""
+        if (count := self.count(test)) <= self.few or count > self.positives / 4:
+            return 0 < count <= self.few
+        total = self.view.gene_sums(lambda values: np.where(test(values), values, 0)).sum()
+        squares = self.view.gene_sums(lambda values: np.where(test(values), values**2, 0)).sum()
+        return bool(np.isclose(total**2, count * squares, rtol=1e-9))
 
     def passes(self, level: float) -> bool:
         """Whether more than one value does."""
@@ -126,7 +145,7 @@ def _declared(view: View, settings: Prepare) -> tuple[str, str] | None:
         if settings.size_factors in ("auto", "none"):
             return None
         kind, key = "counts" if bulk.are_whole else "linear", "prepare.size_factors is set"
-    if view.any(lambda values: values < 0):
+    if view.any(_is_negative):
         raise UserError(
             f"{key}, but the matrix has negative values, which cannot be normalised and logged. "
             "Remove that key."
@@ -144,10 +163,10 @@ def _declared(view: View, settings: Prepare) -> tuple[str, str] | None:
 
 def _apparent(bulk: _Bulk) -> tuple[str, str]:
     """The kind and, if the values are to be left alone, why."""
-    if not bulk.view.any(lambda values: values < 0):
+    if not bulk.view.any(_is_negative):
         return _unsigned(bulk)
     if bulk.count(lambda values: values > _LINEAR_FROM) > bulk.few:
-        return "as-is", "some are negative, though they are too large to be logarithms"
+        return "as-is", "some are negative, though they are too large to be logarithms: check them"
     return "as-is", "some are negative, as logarithms and ratios of them are"
 
 
@@ -184,10 +203,11 @@ def _gain_by_logs(bulk: _Bulk) -> bool:
     """Whether the values are parts per million, or a logarithm suits most genes.
 
     It suits a gene that it makes more symmetric. Where genes differ by orders of magnitude, it also
-    suits one that varies too little for its shape to change, by bringing it to a common scale.
+    suits one with too little variation, or too few values, to have a telling shape.
     """
     if abs(np.median(bulk.view.sample_sums(present)) / 1e6 - 1) < 0.01:
         return True
     variation, skewness = bulk.shapes(np.asarray)
     suits = np.abs(bulk.shapes(np.log1p)[1]) < np.abs(skewness)
-    return bool(np.mean(suits | (bulk.have_long_tail & (variation < 1 / 3))) > 0.5)
+    is_shapeless = (variation < 1 / 3) | (bulk.view.shape[1] < _FEWEST_FOR_SHAPE)
+    return bool(np.mean(suits | (is_shapeless & bulk.have_long_tail)) > 0.5)

@@ -100,6 +100,14 @@ GOLD = {
     "repeats": lines("{},{}") * 2,
     "matrix": matrix().to_csv(),
     "matrix, targets in rows": matrix().T.to_csv(sep="\t", index_label=False),
+    "matrix with notes and totals": pd.concat([matrix().T, matrix().T.sum().to_frame("Total").T])
+    .assign(note="seen")
+    .to_csv(),
+    "units, a doubt and a total": "TF,target,score,is_edge\n,,z,flag\n"
+    + lines("{},{},0.{row}5,0", FALSE)
+    + lines("{},{},0.5,1", TRUE[1:])
+    + lines("{},{},NA,probably", TRUE[:1])
+    + "Total,,9.5,8\n",
     "square matrix": matrix().T.reindex(columns=[*REGULATORS, *matrix()]).to_csv(),
 }
 

@@ -126,6 +126,11 @@ def test_a_stray_cell_is_named_and_counts_as_missing(inputs, kind, stray):
         assert_values(inputs.prepared(as_cells(table)), wanted)
 
 
+def test_many_cells_of_one_code_are_missing(inputs, counts):
+    is_coded = np.eye(12, 24, dtype=bool)
+    assert inputs.prepared(counts.mask(is_coded, -1)).equals(inputs.prepared(counts.mask(is_coded)))
+
+
 def test_a_few_negative_logarithms_or_one_fraction_are_no_strays(inputs, clean):
     clean.iloc[0, 0] = -0.5
     assert_values(inputs.prepared(clean), clean)

@@ -99,6 +99,11 @@ SAVINGS = {
     "variances": lambda f: tsv(f.join((f * 1.1).add_suffix("_count_variance"))),
     "errors": lambda f: tsv(f.join((f / 9).add_suffix("_sd"))),
     "other measures": lambda f: tsv(f.join((2**f).add_suffix("_FPKM"))),
+    "means of replicates": lambda f: tsv(f.assign(S_mean=f.mean(axis=1), sd_S=f.mean(axis=1))),
+    "detection": lambda f: tsv(f.join((f / 100).add_suffix(".Detection"))),
+    "limma's contrasts": lambda f: tsv(
+        f.assign(**dict.fromkeys(["Coef.KO", "t.KO", "B.KO", "p.value.KO", "FDR.KO"], f["S01"] + 1))
+    ),
     "dashes": lambda f: tsv(with_columns(f, class_code="-", tss_id="-", ref_id="-")),
     "GCT 1.2": lambda f: (
         "#1.2\n12\t24\n" + tsv(with_columns(f, Description=range(12)), index_label="NAME")
@@ -318,6 +323,19 @@ def test_odd_samples_are_still_samples(inputs, profiled):
     profiled["WT_SD_1"] = (profiled["WT_SD_1"] / 50).round(3)
     profiled["pollen"] = np.random.default_rng(1).permutation(profiled["pollen"])
     assert_same(inputs.matrix(inputs.write("a.tsv", tsv(profiled))), profiled)
+
+
+@pytest.mark.parametrize(
+    "names", [list("ABCDEF"), ["LR_1", "LR_2", "STAT_1", "LFC_1", "Day", "Night"]]
+)
+def test_samples_may_be_named_like_statistics(inputs, profiled, names):
+    table = profiled.set_axis(names, axis=1)
+    assert_same(inputs.matrix(inputs.write("a.tsv", tsv(table.assign(logFC=1.5, FDR=0.1)))), table)
+
+
+def test_a_table_of_log_ratios_is_a_matrix(inputs, clean):
+    table = clean.add_prefix("log2FC_")
+    assert_same(inputs.matrix(inputs.write("a.tsv", tsv(table))), table)
 
 
 def test_the_results_of_cuffdiff_are_no_matrix(inputs, clean):

@@ -15,6 +15,7 @@ from grnflow.inputs.edges.ends import Clues
 from grnflow.inputs.edges.matrix import read_matrix
 from grnflow.inputs.edges.vocabulary import SIGNS
 from grnflow.inputs.ids import IdMatcher
+from grnflow.inputs.readers.conventions import SUMMARY_ROW
 from grnflow.inputs.tables.cells import NO, label
 from grnflow.inputs.tables.grid import Grid, labels, read_grid
 from grnflow.inputs.tables.text import read_text
@@ -95,9 +96,10 @@ def _read_list(grid: Grid, columns: Columns, audit: Audit) -> pd.DataFrame:
         {role: cells[at] if role == "weight" else labels(cells[at]) for role, at in places.items()}
     ).set_axis(rows)
     has_source, has_target = (table[end].to_numpy() != "" for end in ENDS)
-    for row in table.index[has_source != has_target][:1]:
-        raise UserError(f"{grid.name}, line {grid.lines[row]}: an edge needs two genes.")
-    table = table[has_source]
+    for row, source, target in table.loc[has_source != has_target, ENDS].itertuples():
+        if not SUMMARY_ROW.fullmatch(source + target):
+            raise UserError(f"{grid.name}, line {grid.lines[row]}: an edge needs two genes.")
+    table = table[has_source & has_target]
     if "verdict" in table:
         is_false = _is_no(table.pop("verdict"))
         if is_false.any():
@@ -105,7 +107,15 @@ def _read_list(grid: Grid, columns: Columns, audit: Audit) -> pd.DataFrame:
             audit.note("input", message)
         table = table[~is_false]
     if "weight" in table:
-        table = table.assign(weight=_weights(table["weight"], grid))
+        weights = _weights(table["weight"], grid)
+        if gaps := int(weights.isna().sum()):
+            message = (
+                f"{grid.name}: {counted(gaps, 'line')} without a score, taken for the weakest."
+            )
+            audit.warn("input", message)
+            weakest = weights.max() if columns.lowest_first else weights.abs().min()
+            weights = weights.fillna(np.nan_to_num(weakest, nan=1))
+        table = table.assign(weight=weights)
     if "sign" in table:
         table = table.assign(sign=_signs(table["sign"]))
     if "directed" in table:
@@ -140,10 +150,10 @@ def _weights(cells: pd.Series, grid: Grid) -> pd.Series:
     if (unread := cells[weights.isna()].astype(str)).size:
         decimal = decimal_mark(unread.iloc[:1000]) or "comma"
         weights[unread.index] = np.array([number(cell, decimal) for cell in unread], dtype=float)
-    for row in weights.index[weights.isna()][:1]:
-        fault = "is missing" if str(cells[row]).strip() in MISSING else "is not a number"
-        raise UserError(
-            f"{grid.name}, line {grid.lines[row]}: the score {cells[row]!r:.40} {fault}. Correct "
-            "it, or do without scores: {path: ..., weight: none}."
-        )
+        for row, cell in unread[weights[unread.index].isna()].items():
+            if cell.strip() not in MISSING:
+                raise UserError(
+                    f"{grid.name}, line {grid.lines[row]}: the score {cell!r:.40} is not a "
+                    "number. Correct it, or do without scores: {path: ..., weight: none}."
+                )
     return weights

@@ -52,7 +52,7 @@ def find_columns(grid: Grid, file: EdgeFile, clues: Clues) -> Columns:
     )
     if given == (None, None) and _should_swap(grid, body, headings, source, target, clues):
         source, target = target, source
-    rest = body.drop(columns=[source, target])
+    rest = body[(body[source] != "") & (body[target] != "")].drop(columns=[source, target])
     places = {"source": source, "target": target} | _other_columns(rest, headings, weight)
     if file.weight == "none":
         places.pop("weight", None)
@@ -133,7 +133,7 @@ def _other_columns(
     others = [at for at in rest if at == given or not _numbers_rows(rest[at], headings[at])]
     places: dict[str, int] = {}
     for at in others:
-        heading, is_marks = headings[at], bool(held[at]) and held[at] <= _MARKS
+        heading, is_marks = headings[at], _holds_marks(rest[at])
         is_signs = marks(heading, "sign") and is_numeric(rest[at]) and not held[at] <= {"0", "1"}
         if at == given:
             places["verdict" if is_marks else "weight"] = at
@@ -158,6 +158,13 @@ def _numbers_rows(cells: pd.Series, heading: str) -> bool:
     return counts_up(cells.iloc[:100]) and cells.name == 0 and not marks(heading, "lowest")
 
 
+def _holds_marks(cells: pd.Series) -> bool:
+    """Mostly yes and no, in any spelling. The rest may be remarks, but not other numbers."""
+    others = cells[~(cells.str.lower().isin(_MARKS) | cells.isin(MISSING))]
+    marked = cells.str.lower().isin(_MARKS).sum()
+    return bool(marked > 4 * len(others)) and not any(map(is_number, others))
+
+
 def _holds_signs(held: set[str]) -> bool:
     return bool(held & set(SIGNS) - {"-"}) and 2 * len(held & (RELATIONS | MISSING)) > len(held)
 
@@ -173,7 +180,8 @@ def _best_weight(numeric: pd.DataFrame, headings: dict[int, str]) -> int | None:
 
     def could_score(at: int) -> bool:
         cells = set(numeric[at].unique())
-        is_graded = len(cells) > 1 and not cells <= {"0", "1"} and not cells & MISSING
-        return order(at)[0] < 2 or (is_graded and not marks(headings[at], "fact"))
+        is_graded = len(cells - MISSING) > 1 and not cells - MISSING <= {"0", "1"}
+        are_ids = all(cell.isdigit() and len(cell) > 3 for cell in cells - MISSING)
+        return order(at)[0] < 2 or (is_graded and not (are_ids or marks(headings[at], "fact")))
 
     return min(filter(could_score, numeric), key=order, default=None)

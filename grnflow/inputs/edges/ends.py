@@ -39,6 +39,7 @@ def choose_ends(
     """Of the pairs of columns that join known genes, the best headed, and then the leftmost."""
     ends = {at: end_of(headings[at]) for at in body}
     could = {at: _could_be_end(body[at]) for at in body}
+    are_words = {at: not all(map(is_number, body[at].unique())) for at in body}
     genes = {
         at: body[at].map({name: clues.gene(name) for name in body[at].unique()}).to_numpy()
         for at in body
@@ -63,8 +64,16 @@ def choose_ends(
             for at, end in zip(pair, ("source", "target"), strict=True)
         )
         plausible = could[first] + could[second]
-        named = sum(bool(headings[at]) and is_heading(headings[at]) for at in pair)
-        return 3 * pairs[pair] >= most, votes, plausible, named * (not most), -max(pair), -first
+        # Without known genes, headings over ids and names that are no numbers are the last hints.
+        hints = [(bool(headings[at]) and is_heading(headings[at])) + are_words[at] for at in pair]
+        return (
+            3 * pairs[pair] >= most,
+            votes,
+            plausible,
+            sum(hints) * (not most),
+            -max(pair),
+            -first,
+        )
 
     return max(pairs, key=fitness)
 

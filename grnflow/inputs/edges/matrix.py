@@ -1,20 +1,22 @@
 """Edges as a matrix: regulators along one side, targets along the other, and 0 for no edge."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from grnflow.core.numbers import MISSING, is_number
+from grnflow.core.numbers import is_number
 from grnflow.errors import UserError, counted
 from grnflow.inputs.edges.ends import Clues
 from grnflow.inputs.edges.vocabulary import end_of, marks
-from grnflow.inputs.readers.layout import Layout
+from grnflow.inputs.readers.conventions import SUMMARY_ROW
+from grnflow.inputs.readers.layout import Layout, find_layout, numeric_columns
 from grnflow.inputs.readers.values import find_decimal, read_values
-from grnflow.inputs.tables.cells import label
 from grnflow.inputs.tables.grid import Grid
 from grnflow.recipe.genes import EdgeFile
+from grnflow.recipe.layout import MatrixLayout
 from grnflow.stats.arrays import Mask
 
-_HEADER_ROWS = 20
 _SIDES = ("rows", "columns")
 
 
@@ -23,7 +25,10 @@ def read_matrix(grid: Grid, file: EdgeFile, clues: Clues) -> pd.DataFrame | None
     if (layout := _layout(grid, file, clues)) is None:
         return None
     values, texts = read_values(grid, layout, find_decimal(grid, layout))
-    names = texts[0].to_numpy(object), np.array(layout.headings, dtype=object)[layout.values]
+    rows = texts[layout.ids].to_numpy(object)
+    is_gene = np.array([bool(name) and not SUMMARY_ROW.fullmatch(name) for name in rows])
+    names = rows[is_gene], np.array(layout.headings, dtype=object)[layout.values]
+    values = values[is_gene]
     is_edge = np.abs(values) > 0
     side = _side_of_sources(grid, file, names, is_edge, clues)
     places = np.nonzero(is_edge)
@@ -39,35 +44,29 @@ def read_matrix(grid: Grid, file: EdgeFile, clues: Clues) -> pd.DataFrame | None
 
 
 def _layout(grid: Grid, file: EdgeFile, clues: Clues) -> Layout | None:
-    """A matrix has one column of labels, and only numbers beside it, under a row of genes."""
+    """A matrix has genes over its columns of numbers; or else many names, and just one of text."""
     sample = grid.sample(len(grid.rows) // 2)
-    cells = {cell for row in sample for cell in row[1:]} - MISSING
-    if not all(map(is_number, cells)) or {file.source, file.target} - {None, *_SIDES}:
+    numeric = numeric_columns(sample)
+    if len(numeric) < 2 or {file.source, file.target} - {None, *_SIDES}:
         return None
-    width = max(map(len, sample))
-    for top in range(min(len(grid.rows) - 1, _HEADER_ROWS)):
-        header = [label(cell) for cell in grid.cells(top)]
-        if 2 * sum(map(bool, header)) >= max(width, 4):
-            break
-    else:
-        return None
-    if header[0] and len(header) < width and any(len(row) == width and row[-1] for row in sample):
-        header = ["", *header]  # as R writes it
-    columns = [at for at, name in enumerate(header) if at and name]
-    names = [header[at] for at in columns]
-    are_genes = 2 * sum(bool(clues.gene(name)) for name in names) > len(names)
-    are_headings = any(
+    layout = find_layout(grid, MatrixLayout.model_construct())
+    columns = [
+        at
+        for at in sorted(numeric)
+        if at not in layout.labels and any(layout.headings[at : at + 1])
+    ]
+    names = [layout.headings[at] for at in columns]
+    is_list = len(layout.labels) > 1 or any(
         end_of(name) or marks(name, "weight") or marks(name, "lowest") for name in names
     )
-    if any(map(is_number, names)):  # a list of Entrez ids has numbers here too
-        is_matrix = len(names) > 3 and all(map(str.isdigit, names)) and not is_number(header[0])
-    else:
-        is_matrix = are_genes or (len(names) > 2 and not are_headings)
-    if not (is_matrix or file.source or file.target):
+    are_genes = 2 * sum(bool(clues.gene(name)) for name in names) > len(names) > 1
+    if any(map(is_number, names)):  # the first line of a list of Entrez ids
+        are_genes, is_list = are_genes and len(names) > 3, True
+    if not (are_genes or (len(names) > 2 and not is_list) or file.source or file.target):
         return None
-    rows = list(range(top + 1, len(grid.rows)))
-    padded = [row + [""] * (len(header) - len(row)) for row in grid.sample(top + 1)]
-    return Layout(header, rows, 0, columns, [], padded, [0])
+    if layout.ids is None:
+        raise UserError(f"{grid.name} is a matrix of edges, but no column names its rows.")
+    return replace(layout, values=columns, notes=[])
 
 
 def _side_of_sources(

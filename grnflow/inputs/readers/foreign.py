@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grnflow.inputs.quoting import shape
-from grnflow.inputs.readers.headings import stem, without_doubt
+from grnflow.inputs.readers.headings import extensions, stem, without_doubt
 from grnflow.stats.arrays import Floats, Mask, evenly
 
 _JUDGED_ROWS = 300
@@ -35,7 +35,10 @@ def foreign_columns(values: Floats, headings: list[str], unread: Floats) -> Mask
     column must also have such cells or a doubtful heading, or lie at the edge under an odd one.
     """
     doubts = [without_doubt(name) for name in headings]
-    is_suspect = np.array([doubt is not None for doubt in doubts]) | (unread > 0.05)
+    longer = extensions(headings)
+    is_suspect = (unread > 0.05) | [
+        doubt is not None or name in longer for name, doubt in zip(headings, doubts, strict=True)
+    ]
     if is_suspect.sum() > len(headings) - 3:
         is_suspect[:] = False
     some = values[evenly(len(values), _JUDGED_ROWS)].astype(float)

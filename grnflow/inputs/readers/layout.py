@@ -6,7 +6,12 @@ from itertools import pairwise, zip_longest
 
 from grnflow.core.numbers import MISSING, is_number, number
 from grnflow.errors import UserError
-from grnflow.inputs.readers.headings import annotations, is_about_samples, lesser_measures
+from grnflow.inputs.readers.headings import (
+    annotations,
+    is_about_samples,
+    lesser_measures,
+    summaries,
+)
 from grnflow.inputs.tables.cells import ID_HEADING, SAMPLE_HEADING, is_heading, label
 from grnflow.inputs.tables.grid import Grid
 from grnflow.recipe.layout import MatrixLayout
@@ -38,7 +43,7 @@ class Layout:
 def find_layout(grid: Grid, file: MatrixLayout) -> Layout:
     """Follow the recipe's `header`, `ids` and `columns`, and work out those that it leaves open."""
     sample = grid.sample(len(grid.rows) // 2)
-    if not (numeric := _numeric_columns(sample)) and len(grid.rows) > 1:
+    if not (numeric := numeric_columns(sample)) and len(grid.rows) > 1:
         raise UserError(
             f"{grid.name} has no columns of numbers, so it is not an expression matrix. "
             f"Line {grid.lines[-1]} reads {grid.rows[-1]!r:.80}."
@@ -51,7 +56,7 @@ def find_layout(grid: Grid, file: MatrixLayout) -> Layout:
     headings = _headings(grid.cells(header) if header is not None else [], sample)
     sample = [row + [""] * (len(headings) - len(row)) for row in sample]
     columns = [list(cells) for cells in zip(*sample, strict=False)]
-    numeric = _numeric_columns(sample)
+    numeric = numeric_columns(sample)
     labels = [at for at in range(len(headings)) if _holds_labels(at, headings, columns, numeric)]
     if file.ids:
         ids: int | None = grid.column(file.ids, headings)
@@ -66,14 +71,15 @@ def find_layout(grid: Grid, file: MatrixLayout) -> Layout:
             for at, name in enumerate(headings)
             if at != ids and at not in labels and name not in aside and (name or at in numeric)
         ]
-        aside = lesser_measures([headings[at] for at in values])
+        names = [headings[at] for at in values]
+        aside = lesser_measures(names) | summaries(names)
         values = [at for at in values if headings[at] not in aside]
     used = {ids, *values}
     notes = [at for at, name in enumerate(headings) if at not in used and (name or at in labels)]
     return Layout(headings, rows, ids, values, notes, sample, labels)
 
 
-def _numeric_columns(sample: list[list[str]]) -> set[int]:
+def numeric_columns(sample: list[list[str]]) -> set[int]:
     """The columns with more numbers than words."""
     numeric = set()
     for at, cells in enumerate(zip_longest(*sample, fillvalue="")):
@@ -196,7 +202,7 @@ def _counts_rows(cells: list[str]) -> bool:
 def _are_times(cells: list[str]) -> bool:
     """Whether a sampled column rises from 0 at every step, as no measurement does."""
     times = [number(cell, "point") or 0 for cell in cells]
-    return len(times) > 7 and times[0] == 0 and all(a < b for a, b in pairwise(times))
+    return len(times) > 4 and times[0] == 0 and all(a < b for a, b in pairwise(times))
 
 
 def _fitness_as_ids(heading: str, cells: list[str]) -> tuple[bool, ...]:

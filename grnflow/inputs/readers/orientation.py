@@ -15,7 +15,8 @@ _GENE = re.compile(
 )
 _SAMPLE = re.compile(
     r"GSM\d|[SED]R[RXS]\d{5}|TCGA-|GTEX-|(.+[\W_])?[ACGT]{12}|.+rep[\W_]?\d|S\d+$"
-    r"|(sample|cell|array|patient|donor|wt|ko|mock|ctrl|control|treated)[\W_]?\d",
+    r"|(sample|cell|array|patient|donor|wt|ko|mock|ctrl|control|treated)[\W_]?\d"
+    r"|[\d.]+[\W_]?(h|hrs?|hours?|min|days?|[hd]pi)\b",
     re.IGNORECASE,
 )
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -35,9 +36,9 @@ def genes_are_rows(
         return True, f"by the heading '{corner}'"
     if lead := are_numbered(columns) - are_numbered(rows):
         return lead > 0, "since the others are only numbered"
-    # `sample` also stands beside a row of samples. Many numbers below it are Entrez ids.
-    are_ids = len(rows) > len(columns) and all(map(str.isdigit, rows))
-    if SAMPLE_HEADING.fullmatch(corner) and not are_ids:
+    # `sample` also stands beside a row of samples, so among numbers it says little.
+    has_numbers = any(all(map(str.isdigit, labels)) for labels in (rows, columns))
+    if SAMPLE_HEADING.fullmatch(corner) and not (has_numbers and len(rows) > len(columns)):
         return False, f"by the heading '{corner}'"
     return None
 

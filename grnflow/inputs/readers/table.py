@@ -10,19 +10,18 @@ import pandas as pd
 from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
-from grnflow.core.numbers import Decimal, is_number, number
+from grnflow.core.numbers import is_number
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.ids import RowLabels, choose_ids, count_known
 from grnflow.inputs.readers import conventions
-from grnflow.inputs.readers.foreign import foreign_columns, whole_margins
-from grnflow.inputs.readers.headings import is_about_samples
+from grnflow.inputs.readers.columns import only_genes, only_samples
 from grnflow.inputs.readers.layout import Layout, find_layout
 from grnflow.inputs.readers.orientation import gene_likeness, genes_are_rows
 from grnflow.inputs.readers.values import find_decimal, read_leniently, refuse_unread
 from grnflow.inputs.tables.cells import SAMPLE_HEADING
 from grnflow.inputs.tables.grid import SEPARATORS, Grid, read_grid, split
 from grnflow.recipe.layout import MatrixLayout
-from grnflow.stats.arrays import Floats, Labels, Mask
+from grnflow.stats.arrays import Labels
 
 
 class Table(Reader):
@@ -61,9 +60,9 @@ class Table(Reader):
 
         upright, evidence = _orientation(file, grid, layout, rows, wanted, audit)
         if not file.columns and upright:
-            layout, values = _only_samples(layout, values, unread)
+            layout, values = only_samples(layout, values, unread)
         elif not file.columns:
-            layout, values = _only_genes(layout, values, texts, decimal, wanted)
+            layout, values = only_genes(layout, values, texts, decimal, wanted)
         refuse_unread(grid, layout, unread)
         columns = [layout.headings[at] for at in layout.values]
         if only is not None:
@@ -102,55 +101,6 @@ def _row_labels(
 
 def _is_tally(name: str, wanted: Collection[str]) -> bool:
     return conventions.SUMMARY_ROW.fullmatch(name) is not None and name not in wanted
-
-
-def _only_samples(
-    layout: Layout, values: Floats, unread: dict[int, list[int]]
-) -> tuple[Layout, Floats]:
-    """Set aside the columns whose values show that they describe the genes."""
-    layout, values = _without(layout, values, whole_margins(values))
-    counts = np.array([len(unread.get(at, ())) for at in layout.values])
-    shares = np.where(counts > 1, counts / len(values), 0)  # one is a slip, to be refused
-    headings = [layout.headings[at] for at in layout.values]
-    return _without(layout, values, foreign_columns(values, headings, shares))
-
-
-def _only_genes(
-    layout: Layout, values: Floats, texts: pd.DataFrame, decimal: Decimal, wanted: Collection[str]
-) -> tuple[Layout, Floats]:
-    """Among genes, `GC`, `sd` and `row` are genes too; and so is whatever the recipe names."""
-    is_fact = whole_margins(values) & [layout.headings[at] not in wanted for at in layout.values]
-    for place in np.flatnonzero(is_fact):
-        texts[layout.values[place]] = [f"{value:.15g}" for value in values[:, place]]
-    kept, values = _without(layout, values, is_fact)
-    genes = {}
-    for at in layout.notes:
-        name, numbers = layout.headings[at], [number(cell, decimal) for cell in texts[at]]
-        column = np.array(numbers, dtype=float)
-        is_alike = (column % 1 > 0).any() or not (values[:20] % 1 > 0).any()
-        may_be = (
-            is_alike and " " not in name and not (at in layout.labels or is_about_samples(name))
-        )
-        if None not in numbers and name and (name in wanted or may_be):
-            genes[at] = column
-    if not genes:
-        return kept, values
-    values = np.insert(
-        values.astype(float, copy=False),
-        np.searchsorted(kept.values, list(genes)),
-        np.column_stack(list(genes.values())),
-        axis=1,
-    )
-    notes = [at for at in kept.notes if at not in genes]
-    return replace(kept, values=sorted([*kept.values, *genes]), notes=notes), values
-
-
-def _without(layout: Layout, values: Floats, columns: Mask) -> tuple[Layout, Floats]:
-    if not columns.any():
-        return layout, values
-    places = np.array(layout.values)
-    notes = sorted([*layout.notes, *places[columns].tolist()])
-    return replace(layout, values=places[~columns].tolist(), notes=notes), values[:, ~columns]
 
 
 def _commented_rows(grid: Grid, layout: Layout) -> list[str]:
