@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import pandas as pd
 
@@ -41,6 +42,8 @@ def loose(name: str) -> str:
 
 def parts(name: str) -> list[str]:
     """The ids within a compound one, such as `gene-X|X`, `NM_1 // X // title` or `Gcn4p`."""
+    if name.replace(".", "").isalnum() and not name.endswith("p"):  # most ids, so be quick
+        return []
     if match := _ACCESSION_FIRST.fullmatch(name) or _YEAST_PROTEIN.fullmatch(name):
         found = [piece for group in match.groups() for piece in _BETWEEN_PARTS.split(group)]
     else:
@@ -53,8 +56,9 @@ def count_known(wanted: Collection[str], labels: Iterable[str]) -> int:
     """How many of the wanted ids are among these labels or their parts, in any case or version."""
     if not wanted:
         return 0
-    forms = {loose(form) for label in set(labels) for form in (label, *parts(label))}
-    return len(forms.intersection(map(loose, wanted)))
+    labels = list(labels)
+    forms = chain(labels, *filter(None, map(parts, labels)))
+    return len(set(map(loose, wanted)).intersection(map(loose, forms)))
 
 
 def display_names(ids: Sequence[str], notes: pd.DataFrame) -> dict[str, str]:

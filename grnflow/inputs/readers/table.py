@@ -52,7 +52,9 @@ class Table(Reader):
             at = layout.values[only]
             found.append(f"one sample, from column {layout.headings[at] or at + 1}")
             layout, values = replace(layout, values=[at]), values[:, [only]]
-        is_tally = np.array([_is_tally(name, wanted) for name in rows])
+        is_tally = np.array(
+            [bool(conventions.SUMMARY_ROW.fullmatch(name)) and name not in wanted for name in rows]
+        )
         if is_tally.any():
             found.append(f"rows left out as no genes: {some(np.array(rows)[is_tally])}")
             values, texts = values[~is_tally], texts[~is_tally]
@@ -97,10 +99,6 @@ def _row_labels(
     chosen = choose_ids(labels, wanted, is_settled=bool(file.ids))
     ids = places[chosen.column]
     return replace(layout, ids=ids, notes=sorted({layout.ids, *layout.notes} - {ids})), chosen
-
-
-def _is_tally(name: str, wanted: Collection[str]) -> bool:
-    return conventions.SUMMARY_ROW.fullmatch(name) is not None and name not in wanted
 
 
 def _commented_rows(grid: Grid, layout: Layout) -> list[str]:
