@@ -1,6 +1,6 @@
 """Reading and preparation: speed beside pandas, memory on single cells, and the effect of depth.
 
-Run: uv run python benchmarks/reading.py [speed] [memory] [depth] [panels]
+Run: uv run python benchmarks/reading.py [speed] [edges] [memory] [depth] [panels]
 """
 
 import resource
@@ -20,8 +20,9 @@ from scipy import sparse
 
 import grnflow
 from grnflow.core.audit import Audit
-from grnflow.inputs import from_memory, read_dataset
+from grnflow.inputs import IdMatcher, from_memory, read_dataset, read_edges
 from grnflow.pipeline import make_study
+from grnflow.recipe.genes import EdgeFile
 from grnflow.recipe.load import validate
 from grnflow.recipe.model import Recipe
 from grnflow.stats.transforms import midranks, unit_rows
@@ -49,6 +50,16 @@ def speed(folder):
         bare = harness.cpu_seconds(partial(pd.read_csv, path, sep=separator, index_col=0))
         rows.append({"table": name, "grnflow_s": ours, "read_csv_s": bare, "ratio": ours / bare})
     harness.show("Reading 20,000 genes x 1,000 samples", rows)
+
+
+def edges(folder):
+    rng, path, lines = np.random.default_rng(0), folder / "edges.tsv", 2_000_000
+    genes = np.array([f"AT1G{number:05}" for number in range(25_000)])
+    ends = {"TF": rng.choice(genes[:500], lines), "target": rng.choice(genes, lines)}
+    pd.DataFrame(ends).assign(score=rng.random(lines).round(6)).to_csv(path, sep="\t", index=False)
+    read = partial(read_edges, EdgeFile(path=path), Audit(), IdMatcher(genes.tolist()))
+    ours = harness.cpu_seconds(lambda: read().distinct())
+    harness.show("Reading 2 million weighted edges", [{"grnflow_s": ours}])
 
 
 def write_cells(path):
@@ -152,6 +163,6 @@ def panels(_):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (speed, memory, depth, panels):
+        for part in (speed, edges, memory, depth, panels):
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part(Path(scratch))
