@@ -52,12 +52,13 @@ def read_bytes(file: File) -> bytes:
     """The content, unpacked. It is refused as soon as it outgrows the memory budget."""
     if file.local.is_dir():
         raise UserError(f"{file.label} is a folder. Name a file in it.")
-    data, needed = io.BytesIO(), 0
+    afford(_COPIES * file.local.stat().st_size, file.label)
+    chunks, needed = [], 0
     for chunk in _chunks(file):
         needed += _COPIES * len(chunk) + _LINE_BYTES * _lines_in(chunk)
         afford(needed, file.label)
-        data.write(chunk)
-    return data.getvalue()
+        chunks.append(chunk)
+    return b"".join(chunks)
 
 
 def _lines_in(chunk: bytes) -> int:
@@ -69,11 +70,12 @@ def _chunks(file: File) -> Iterator[bytes]:
         source = file.local.open("rb")
     except OSError as error:
         raise UserError(f"{file.label} cannot be read: {error.strerror}.") from error
+    size = max(file.local.stat().st_size, _CHUNK_BYTES)  # a plain file comes in one piece
     # Opened again without its name, so that the content decides: browsers unpack, and keep `.gz`.
     with source, open(source.fileno(), "rb", closefd=False) as nameless:
         try:
             with xopen(nameless, "rb", threads=0) as stream:
-                while chunk := stream.read(_CHUNK_BYTES):
+                while chunk := stream.read(size):
                     yield chunk
         except Exception as error:  # each codec has its own class of errors
             raise UserError(
