@@ -6,6 +6,8 @@ import tracemalloc
 from ggm_runs import PROCEDURES, infer
 from harness import cpu_seconds, expression, gene_list, show
 
+from grnflow.core.expression import Expression
+
 # isort: split
 import numpy as np
 import pandas as pd
@@ -50,7 +52,7 @@ def triplets():
         np.arange(len(below)),
         np.arange(len(pool)),
         None,
-        Job(None, None, Significance(), Context()),
+        Job(Expression(None, None, None), None, Significance(), Context()),
     )
     jobs = {
         "numpy": lambda: vectorised_counts(below, pool),

@@ -9,6 +9,7 @@ from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError
 from grnflow.inputs import from_memory
+from grnflow.inputs.samples import join_frame
 from grnflow.jobs.session import session
 from grnflow.recipe.load import load, validate, with_options
 from grnflow.recipe.lock import check_files
@@ -44,16 +45,21 @@ def run(
     return result
 
 
-def infer(data: Any, recipe: Mapping[str, Any]) -> Result:
+def infer(data: Any, recipe: Mapping[str, Any], *, samples: Any = None) -> Result:
     """Infer a network from a DataFrame (genes in rows) or an AnnData. Writes and prints nothing.
 
-    `recipe` is a recipe without `inputs`. What was dropped or doubtful is in `result.audit`.
+    `recipe` is a recipe without `inputs`. `samples` is a sample sheet: a DataFrame indexed by
+    sample name. An AnnData's `obs` serves without it.
+    What was dropped or doubtful is in `result.audit`.
     """
     settings = validate(Recipe, recipe)
     if settings.inputs:
         raise UserError("inputs: infer takes the data itself. Remove this key, or use grnflow.run.")
     audit = Audit()
     check_files(settings, audit)
-    study = pipeline.prepare(settings, from_memory(data, settings, audit), audit)
+    dataset = from_memory(data, settings, audit)
+    if samples is not None:
+        dataset = join_frame(dataset, samples, audit)
+    study = pipeline.prepare(settings, dataset, audit)
     with session(settings, audit) as context:
         return pipeline.analyse(settings, study, context)

@@ -1,8 +1,10 @@
 """The stages of a run: recipe -> inputs -> prepare -> engine -> evaluate -> outputs."""
 
-from grnflow.contracts.acceptance import checked
+from grnflow.contracts.acceptance import checked, without_design
+from grnflow.contracts.engine import Engine
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
+from grnflow.core.network import Network
 from grnflow.core.seeds import seeded
 from grnflow.core.study import Study
 from grnflow.evaluate import check_truth, evaluate_network
@@ -47,12 +49,17 @@ def analyse(recipe: Recipe, study: Study, context: Context) -> Result:
     """Infer the network and score it."""
     with context.audit.timed("infer"), one_blas_thread():
         network = recipe.engine.infer(study.expression, study.roles, recipe.significance, context)
-    if type(recipe.engine).__module__.startswith("grnflow."):  # the tests check these
-        network = network.among(study.expression.genes, study.roles)
-    else:
-        network = checked(
-            network, recipe.engine.name, study.expression.genes, study.roles, context.audit
-        )
+    network = _accepted(network, recipe.engine, study, context.audit)
     with context.audit.timed("evaluate"):
         evaluation = evaluate_network(network, study.truth, recipe.evaluate)
     return Result(recipe, study, network, evaluation, context.audit.events)
+
+
+def _accepted(network: Network, engine: Engine, study: Study, audit: Audit) -> Network:
+    genes, design = study.expression.genes, study.expression.design
+    if type(engine).__module__.startswith("grnflow."):  # the tests check these
+        return network.among(genes, study.roles)
+    network = checked(network, engine.name, genes, study.roles, audit)
+    if design.strata and not engine.uses_design:
+        return without_design(network, engine.name, design, audit)
+    return network

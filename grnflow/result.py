@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.audit import Event
+from grnflow.core.design import DESIGN_COLUMNS
+from grnflow.core.leads import find_leads
 from grnflow.core.network import Network
 from grnflow.core.study import Study
 from grnflow.recipe.analysis import Analysis
@@ -48,6 +50,22 @@ class Result:
     def regulators(self) -> pd.DataFrame:
         """Every candidate, selected or not, best first within each layer tried."""
         return self.network.ranked_regulators()
+
+    @cached_property
+    def leads(self) -> pd.DataFrame:
+        """The best pairs that are not edges, and why. None of them is confirmed."""
+        limits, tests = self.recipe.significance, self.network.roles.unordered_pairs
+        level = limits.alpha / (1 if limits.correction == "none" else tests)
+        return find_leads(self.network, self.study.expression, level, self.recipe.engine.layered)
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """The design as understood: each sample's condition, batch, series and time."""
+        expression = self.study.expression
+        table = pd.DataFrame({"sample": expression.samples})
+        known = expression.design.table
+        table[list(DESIGN_COLUMNS)] = "" if known is None else known
+        return table.sort_values("sample", ignore_index=True)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.audit import Audit
+from grnflow.core.design import Design
 from grnflow.core.network import COMMON_TABLES, EDGE_COLUMNS, REGULATOR_COLUMNS, Network
 from grnflow.core.ranking import Ranking
 from grnflow.core.roles import Roles
@@ -26,6 +27,19 @@ def checked(network: object, engine: str, genes: Labels, roles: Roles, audit: Au
         f"The engine '{engine}' gave a malformed network: {fault}. This is a fault in that "
         "engine, not in your recipe."
     )
+
+
+def without_design(network: Network, engine: str, design: Design, audit: Audit) -> Network:
+    """The network of an engine that took dependent samples for independent."""
+    audit.warn(
+        "design",
+        f"The design is {design.summary}, but the engine '{engine}' counts every sample as "
+        "independent. Many of its edges may be chance, and its p- and q-values do not hold: they "
+        "are moved to the columns p_if_independent and q_if_independent.",
+    )
+    edges = network.edges
+    moved = {"p_if_independent": edges["p_value"], "q_if_independent": edges["q_value"]}
+    return replace(network, edges=edges.assign(p_value=np.nan, q_value=np.nan, **moved))
 
 
 def _each_edge_once(network: Network, engine: str, audit: Audit) -> Network:

@@ -44,6 +44,9 @@ class Engine(Plugin):
     """Whether `roles.targets` must name some genes, not all."""
     layered: ClassVar[bool] = False
     """Whether the network is a stack of layers above the targets, and is drawn as one."""
+    uses_design: ClassVar[bool] = False
+    """Whether its tests respect `expression.design`. If not, and the samples are not independent,
+    a run warns of it and sets its p-values aside."""
 
     @abstractmethod
     def infer(
@@ -54,6 +57,10 @@ class Engine(Plugin):
     def significance_defaults(self) -> dict[str, object]:
         """The `significance` keys that this engine uses, with their defaults."""
         return {"alpha": 0.05, "correction": "bh", "permutations": 1000}
+
+    def follows_paper(self) -> bool:
+        """Whether it is set to repeat a published procedure, which ignores the design."""
+        return False
 
     def gene_lists(self) -> dict[str, Genes]:
         """Parameters that name genes. Each arrives resolved, under its key in `roles.named`."""

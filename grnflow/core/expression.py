@@ -1,11 +1,12 @@
 """The matrix that engines receive."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from grnflow.core.design import Design
 from grnflow.stats.arrays import Floats, Indices, Labels
 
 
@@ -20,6 +21,7 @@ class Expression:
     values: Floats
     genes: Labels
     samples: Labels
+    design: Design = field(default_factory=Design)
 
     def rows(self, genes: Iterable[str]) -> Indices:
         """The row of each gene id, or -1 where there is none."""

@@ -53,3 +53,11 @@ def _may_be_slips(levels: Counter[str]) -> bool:
     if not all(map(_is_ordinary, levels)):
         return False
     return len(next(iter(levels))) > 2 or min(levels.values()) == 1
+
+
+def sheet_groups(sheet: pd.DataFrame | None, name: str, key: str) -> Labels:
+    """Such a column in which every sample must have its group."""
+    column = sheet_levels(sheet, name, key)
+    if sheet is not None and (blank := sheet.index[column == ""]).size:
+        raise UserError(f"{key}: the sample {blank[0]} has no {name} in the sheet.")
+    return column

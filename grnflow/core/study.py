@@ -1,13 +1,15 @@
 """What inference starts from: the prepared matrix, the genes' roles, and what is known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from grnflow.core.expression import Expression
 from grnflow.core.roles import Roles
-from grnflow.stats.arrays import Indices
+from grnflow.stats.arrays import Floats, Indices
+
+Measured = Callable[[Sequence[str]], Floats]
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,10 @@ class Study:
     """What is known of the samples, as text, indexed by sample."""
     contrasts: Sequence[tuple[Indices, Indices]] = ()
     """Groups of samples, each with its controls, as columns of the matrix."""
+    unranked: Measured | None = None
+    """Where low counts were reranked for the tests: gives genes' values without that."""
+
+    def measured(self, genes: Sequence[str]) -> Floats:
+        """These genes' values as they are to be shown."""
+        expression = self.expression
+        return self.unranked(genes) if self.unranked else expression.values[expression.rows(genes)]

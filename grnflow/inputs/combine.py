@@ -29,9 +29,7 @@ def combine(parts: list[Dataset], files: list[str], how: str, audit: Audit) -> D
     _check_scales(parts, files)
     join = _add_samples if how == "samples" else _add_genes
     values, genes, samples, sheet = join(parts, files, audit)
-    are_series = how == "samples" and len(samples) > len(parts)
-    advice = " If they differ as batches, set prepare.batch: file." if are_series else ""
-    audit.note("input", f"Combined the {how} of {some(files)}.{advice}")
+    audit.note("input", f"Combined the {how} of {some(files)}.")
     return Dataset(
         values,
         np.array(genes, dtype=object),

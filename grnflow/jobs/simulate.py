@@ -71,6 +71,10 @@ def _write(dataset: Dataset, folder: Path) -> None:
     for stem, table in ("gold", dataset.true_edges), ("genes", dataset.gene_facts):
         if table is not None:
             write_table(table, folder / f"{stem}.tsv")
+    if (sheet := dataset.sample_sheet) is not None:
+        write_table(
+            sheet.set_axis(dataset.samples).reset_index(names="sample"), folder / "samples.tsv"
+        )
     for name, genes in dataset.gene_sets.items():
         if len(genes):
             write_table(pd.DataFrame({"gene": genes}), folder / f"{name}.txt", header=False)

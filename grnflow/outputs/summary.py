@@ -8,7 +8,7 @@ _NAMED = 8
 
 def findings(result: Result) -> list[str]:
     """A few sentences: the network's size, its leading regulators and how it scored."""
-    return [*_network(result), *_scores(result)]
+    return [*_network(result), *_leads(result), *_scores(result)]
 
 
 def _network(result: Result) -> list[str]:
@@ -28,6 +28,18 @@ def _network(result: Result) -> list[str]:
         else:
             sentences.append(f"The candidates with the most edges are {names}.")
     return sentences
+
+
+def _leads(result: Result) -> list[str]:
+    """Where nothing was confirmed: the shortlist, and what would confirm its best."""
+    if len(result.edges) or (leads := result.leads).empty:
+        return []
+    names = some(dict.fromkeys(map(result.symbol, leads["source"])), _NAMED)
+    sentence = f"Unconfirmed leads are in leads.tsv. Their regulators, best first: {names}."
+    if len(more := leads["more_conditions"].head(_NAMED).dropna()):
+        needed = counted(int(more.median()), f"more {result.study.expression.design.unit}")
+        sentence += f" If links of their strength are real, about {needed} would confirm them."
+    return [sentence]
 
 
 def _scores(result: Result) -> list[str]:

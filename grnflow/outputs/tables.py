@@ -70,6 +70,8 @@ def write_tables(result: Result, folder: Path) -> None:
         "regulators": result.regulators,
         "ranking": result.best_pairs(result.recipe.ranking_rows),
         "genes": result.genes,
+        "leads": result.leads,
+        "samples": result.samples,
         **result.tables,
     }
     types = {}

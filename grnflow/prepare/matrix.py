@@ -1,19 +1,24 @@
 """From the chosen genes and samples to the dense, sorted, scaled matrix that engines receive."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.expression import Expression
-from grnflow.core.sheet import sheet_levels
+from grnflow.core.sheet import sheet_column, sheet_groups
+from grnflow.core.study import Measured
 from grnflow.core.view import View, detected, present
-from grnflow.errors import UserError, counted, some
+from grnflow.errors import counted, some
+from grnflow.prepare.design import batch_columns, nuisance, remove_batches, settle_design
 from grnflow.prepare.order import sort_in_place
 from grnflow.prepare.scale import choose_scaling
 from grnflow.prepare.tidy import require_samples, select
 from grnflow.recipe.model import Recipe
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.arrays import Floats, Indices, Labels
 
 DENSE_VALUES = 50_000_000
 """Beyond this size, a matrix keeps only some of the genes without a role."""
@@ -24,8 +29,9 @@ _FEW_SAMPLES = 20
 
 def prepare_matrix(
     dataset: Dataset, needed: set[str], recipe: Recipe, audit: Audit
-) -> tuple[Expression, pd.DataFrame | None]:
-    """The prepared matrix, which holds every needed gene that can be used, and its sample sheet."""
+) -> tuple[Expression, pd.DataFrame | None, Measured | None]:
+    """The prepared matrix, which holds every needed gene that can be used; its sample sheet; and
+    the way to the values as measured, if some were reranked."""
     settings, sheet = recipe.prepare, dataset.sample_sheet
     view = select(dataset, settings, audit)
     view, scaling = choose_scaling(view, sheet, settings, recipe.seed, audit)
@@ -43,17 +49,35 @@ def prepare_matrix(
         audit.warn("identical_genes", message, genes=[gene for group in twins for gene in group])
 
     scaling.apply(values, columns, recipe.seed, audit)
-    if settings.batch:
-        batches = _groups(sheet, [settings.batch], "prepare.batch")
-        _remove_batches(values, batches, settings.batch, audit)
-    if settings.average and (groups := _groups(sheet, settings.average, "prepare.average")):
-        values, sheet = _average(values, groups, sheet, settings.average, audit)
+    batches = batch_columns(recipe, sheet)
+    for name, cells in batches.items():
+        audit.note("batch", f"Regressed out {name}, which has {counted(len(set(cells)), 'value')}.")
+    groups = _groups(sheet, settings.average) if settings.average else {}
+    values = _combined(values, batches, groups)
+    batches_left = batches
+    if groups and sheet is not None:
+        names = ", ".join(settings.average or ())
+        audit.note(
+            "averaged", f"Averaged {len(samples):,} samples into {len(groups):,}, by {names}."
+        )
+        sheet = _shared_cells(sheet, groups)
         samples = sheet.index.to_numpy(object)
+        batches_left = {name: sheet_column(sheet, name, "prepare.batch") for name in batches}
         require_samples(len(samples), len(dataset.samples))
+    design, trends = settle_design(values, sheet, batches_left, recipe, audit)
+
+    def measured(wanted: Sequence[str]) -> Floats:
+        """The same steps again, without the reranking."""
+        part = view.genes(pd.Index(genes).get_indexer(wanted)).dense()
+        replace(scaling, reranks=False).apply(part, columns, recipe.seed, Audit())
+        nuisance.remove(part := _combined(part, batches, groups), trends)
+        return part
+
     if len(samples) < _FEW_SAMPLES:
         message = f"With {len(samples)} samples, power is low: only very strong links can be found."
         audit.warn("low_power", message)
-    return _without_flat_genes(Expression(values, genes, samples), audit), sheet
+    expression = _without_flat_genes(Expression(values, genes, samples, design), audit)
+    return expression, sheet, measured if scaling.reranks else None
 
 
 def _bounded(view: View, limit: int, dataset: Dataset, needed: set[str], audit: Audit) -> View:
@@ -85,51 +109,26 @@ def _check_memory(view: View, recipe: Recipe) -> None:
         recipe.compute.refuse_beyond_budget(2 * 8 * genes * samples, remedy)  # engines copy it
 
 
-def _groups(sheet: pd.DataFrame | None, names: list[str], key: str) -> dict[str, Indices]:
+def _groups(sheet: pd.DataFrame | None, names: list[str]) -> dict[str, Indices]:
     """The samples that agree in these columns, by their values joined, in order of appearance."""
-    columns = [sheet_levels(sheet, name, key) for name in names]
-    groups: dict[str, list[int]] = {}
-    for at, cells in enumerate(zip(*columns, strict=True)):
-        if sheet is not None and "" in cells:
-            blank = names[cells.index("")]
-            raise UserError(f"{key}: the sample {sheet.index[at]} has no {blank} in the sheet.")
-        groups.setdefault(" / ".join(cells), []).append(at)
-    return {name: np.array(members) for name, members in groups.items()}
+    columns = [sheet_groups(sheet, name, "prepare.average") for name in names]
+    joined = pd.Series(map(" / ".join, zip(*columns, strict=True)))
+    return dict(joined.groupby(joined, sort=False).indices)
 
 
-def _remove_batches(values: Floats, batches: dict[str, Indices], name: str, audit: Audit) -> None:
-    """Give each gene the same mean in every batch, in place.
-
-    A gene with many zeros is scaled rather than shifted: shifted zeros would spell out the batch.
-    """
-    samples = values.shape[1]
-    if 2 * len(batches) > samples:
-        raise UserError(
-            f"prepare.batch: {name} has {len(batches):,} values in {samples:,} samples, so "
-            "removing it would leave little. Name a column of a few batches."
-        )
-    for block in blocks(len(values), 1_000_000 // samples):
-        part = values[block]
-        overall = part.mean(axis=1, keepdims=True)
-        has_zeros = ((part == 0).mean(axis=1) > 0.1) & (part.min(axis=1) == 0)
-        for members in batches.values():
-            batch = part[:, members]
-            mean = batch.mean(axis=1, keepdims=True)
-            scaled = batch * overall / np.where(mean > 0, mean, 1)
-            part[:, members] = np.where(has_zeros[:, None], scaled, batch - mean + overall)
-    audit.note("batch", f"Regressed out {name}, which has {counted(len(batches), 'value')}.")
+def _combined(values: Floats, batches: dict[str, Labels], groups: dict[str, Indices]) -> Floats:
+    """Without the batches, and with each group to be averaged as one sample."""
+    remove_batches(values, batches)
+    means = [values[:, members].mean(axis=1) for members in groups.values()]
+    return np.column_stack(means) if groups else values
 
 
-def _average(
-    values: Floats, groups: dict[str, Indices], sheet: pd.DataFrame, names: list[str], audit: Audit
-) -> tuple[Floats, pd.DataFrame]:
-    """The mean of each group, and the columns of the sheet on which its members agree."""
-    means = np.column_stack([values[:, members].mean(axis=1) for members in groups.values()])
+def _shared_cells(sheet: pd.DataFrame, groups: dict[str, Indices]) -> pd.DataFrame:
+    """The sheet of the averaged samples: the cells on which a group's members agree."""
     parts = [sheet.iloc[members] for members in groups.values()]
-    shared = [part.iloc[0].where(part.nunique() == 1, "") for part in parts]
-    message = f"Averaged {values.shape[1]:,} samples into {len(groups):,}, by {', '.join(names)}."
-    audit.note("averaged", message)
-    return means, pd.DataFrame(shared, index=list(groups))
+    return pd.DataFrame(
+        [part.iloc[0].where(part.nunique() == 1, "") for part in parts], list(groups)
+    )
 
 
 def _without_flat_genes(expression: Expression, audit: Audit) -> Expression:
@@ -145,4 +144,4 @@ def _without_flat_genes(expression: Expression, audit: Audit) -> Expression:
     kept = np.flatnonzero(~flat)
     for place, row in enumerate(kept):  # in place, since a copy may not fit
         values[place] = values[row]
-    return Expression(values[: len(kept)], expression.genes[kept], expression.samples)
+    return replace(expression, values=values[: len(kept)], genes=expression.genes[kept])

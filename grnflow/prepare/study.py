@@ -24,7 +24,7 @@ def prepare_study(dataset: Dataset, knowledge: Knowledge, recipe: Recipe, audit:
     """Prepare the values, and turn the named genes into rows of the prepared matrix."""
     lists, symbols = knowledge.lists, knowledge.symbols
     needed = {gene for genes in lists.values() for gene in genes}
-    expression, sheet = prepare_matrix(dataset, needed, recipe, audit)
+    expression, sheet, measured = prepare_matrix(dataset, needed, recipe, audit)
     rows = {gene: row for row, gene in enumerate(expression.genes)}
     sources, targets, *named = (_usable(key, genes, rows, audit) for key, genes in lists.items())
     roles = Roles(sources, targets, dict(zip(recipe.engine.gene_lists(), named, strict=True)))
@@ -43,7 +43,7 @@ def prepare_study(dataset: Dataset, knowledge: Knowledge, recipe: Recipe, audit:
         audit.record("symbols_dropped", symbols=lost)  # so that `explain` still knows them
     figures = recipe.figures
     pairs = contrasts(figures, expression.samples, sheet) if isinstance(figures, Figures) else ()
-    return Study(expression, roles, truth, shown, sheet, pairs)
+    return Study(expression, roles, truth, shown, sheet, pairs, measured)
 
 
 def _rows(genes: Collection[str], rows: Rows) -> Indices:

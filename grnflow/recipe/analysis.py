@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from grnflow.contracts.engine import Engine
+from grnflow.recipe.design import DesignChoice
 from grnflow.recipe.document import Document
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.recipe.figures import FigureChoice
@@ -33,6 +34,9 @@ class Analysis(Document):
 
     inputs: Inputs | None = Field(default=None, validate_default=True)
     roles: RoleSettings = Field(default_factory=RoleSettings)
+    design: DesignChoice = "auto"
+    """Which samples are replicates or form a time course. `auto` works it out, and says what it
+    found. `independent` asserts that no samples are."""
     prepare: Prepare = Field(default_factory=Prepare)
     engine: Annotated[Engine, Registered(Engine)]
     """The inference method: its `name`, and that engine's own keys."""

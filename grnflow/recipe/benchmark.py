@@ -81,7 +81,7 @@ class EngineEntry(Settings):
         if self.prepare:
             prepare = prepare.model_copy(update=self.prepare.chosen())
         recipe = Recipe.model_validate(
-            {key: getattr(dataset, key) for key in ("inputs", "roles", "evaluate")}
+            {key: getattr(dataset, key) for key in ("inputs", "roles", "design", "evaluate")}
             | {"prepare": prepare, "engine": self.engine},
             context={"targets_drawn": dataset.draw.targets},
         )

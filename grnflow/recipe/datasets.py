@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self, TypeVar
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from grnflow.errors import suggest
+from grnflow.recipe.design import DesignChoice
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.recipe.faults import Key, explain
 from grnflow.recipe.files import File
@@ -60,6 +61,7 @@ class DataSet(Settings):
     name: Annotated[str, Field(min_length=1, max_length=100, default_factory=_default_name)]
     """Default: the simulator's name, or the file's."""
     roles: RoleSettings = Field(default_factory=RoleSettings)
+    design: DesignChoice = "auto"
     prepare: Prepare = Field(default_factory=Prepare)
     evaluate: Evaluate = Field(default_factory=Evaluate)
     draw: Draw = Field(default_factory=Draw)

@@ -1,16 +1,11 @@
 """The `figures` key of a recipe: true, false, or a section."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Discriminator, Tag
 
 from grnflow.recipe.lists import Names
-from grnflow.recipe.settings import Settings
-
-
-def _form(value: Any) -> str:
-    return "<mapping>" if isinstance(value, Mapping | Settings) else "<plain>"
+from grnflow.recipe.settings import Settings, plain_or_mapping
 
 
 class Figures(Settings):
@@ -18,7 +13,7 @@ class Figures(Settings):
 
     controls: Annotated[
         Annotated[Names, Tag("<plain>")] | Annotated[dict[str, Names], Tag("<mapping>")],
-        Discriminator(_form),
+        Discriminator(plain_or_mapping),
     ]
     """The control samples: their names, or values in the sample sheet: `{treatment: mock}`."""
     matched_by: Names | None = None
@@ -26,5 +21,6 @@ class Figures(Settings):
 
 
 FigureChoice = Annotated[
-    Annotated[bool, Tag("<plain>")] | Annotated[Figures, Tag("<mapping>")], Discriminator(_form)
+    Annotated[bool, Tag("<plain>")] | Annotated[Figures, Tag("<mapping>")],
+    Discriminator(plain_or_mapping),
 ]

@@ -17,7 +17,17 @@ from grnflow.recipe.settings import Settings
 
 _LIBRARIES = ("grnflow", "numpy", "scipy", "pandas", "numba")
 _HEADER = "# Written by grnflow. `grnflow verify` on this folder reruns it and compares.\n"
-_ORDER = ("version", "name", "seed", "inputs", "roles", "prepare", "engine", "significance")
+_ORDER = (
+    "version",
+    "name",
+    "seed",
+    "inputs",
+    "roles",
+    "design",
+    "prepare",
+    "engine",
+    "significance",
+)
 
 
 def check_files(document: Document, audit: Audit) -> None:

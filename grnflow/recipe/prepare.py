@@ -34,8 +34,9 @@ class Prepare(Settings):
     """What stands for rows that share an id. `brightest` is the row with the highest mean."""
     copied_samples: Literal["once", "keep"] = "once"
     """Whether an exact copy of a sample counts `once`, or is kept."""
-    batch: str | None = None
-    """The sample sheet's column of batches to regress out. With several matrices, `file` is one."""
+    batch: Names | None = None
+    """The sample sheet's columns of batches to remove. Default: `file`, if several matrices add
+    samples; `none` prevents that."""
     average: Names | None = None
     """Average the replicates: the samples that agree in these columns of the sample sheet."""
 

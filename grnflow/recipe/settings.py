@@ -119,3 +119,8 @@ class Settings(BaseModel):
             for key, value in serialize(self).items()
             if key not in ignored and value is not None
         }
+
+
+def plain_or_mapping(value: Any) -> str:
+    """Tells apart the branches of a key that takes a word or a section."""
+    return "<mapping>" if isinstance(value, Mapping | Settings) else "<plain>"

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import betaincc, betainccinv
 
 from grnflow.stats.arrays import Floats
+from grnflow.stats.strata import Strata
 from grnflow.stats.tails import correlation_shapes, correlation_tail
 from grnflow.stats.transforms import unit_rows
 
@@ -11,7 +12,7 @@ COPY = 1 - 1e-4
 """Genes that correlate more closely are one and the same, but for rounding."""
 
 
-def correlation_p_values(r: Floats, freedom: int) -> Floats:
+def correlation_p_values(r: Floats, freedom: float) -> Floats:
     """Two-sided, by Student's t."""
     return betaincc(0.5, freedom / 2, np.minimum(r**2, 1))
 
@@ -34,11 +35,16 @@ def residuals(vectors: Floats, given: list[Floats]) -> Floats:
     return unit_rows(vectors * (np.vecdot(vectors, vectors) > 1e-8)[:, None])
 
 
-def paired_test(x: Floats, y: Floats, samples: int) -> tuple[Floats, Floats]:
-    """The correlations of paired rows, and p-values that allow for ties and outliers.
+def paired_test(
+    x: Floats, y: Floats, samples: int, strata: Strata | None = None, given: int = 0
+) -> tuple[Floats, Floats]:
+    """The correlations of paired rows, and p-values that allow for ties, outliers and the design.
 
-    For a conditional test, give residuals, and one sample less for each gene that was given.
+    For a conditional test, give residuals, and the number of genes that were `given`.
     """
-    r, rows = np.vecdot(x, y), np.arange(len(x))
-    shapes = correlation_shapes(np.concatenate([x, y]))
-    return r, correlation_tail(r, shapes, rows, rows + len(x), samples)
+    r, rows, both = np.vecdot(x, y), np.arange(len(x)), np.concatenate([x, y])
+    p_values = correlation_tail(r, correlation_shapes(both), rows, rows + len(x), samples - given)
+    if strata:
+        by_design = strata.p_values(strata.split(both), rows, rows + len(x), given)
+        p_values = np.maximum(p_values, by_design)
+    return r, p_values

@@ -43,17 +43,18 @@ def shapes(terms: Floats) -> Shapes:
     return Shapes(spectrum, np.maximum(skew, np.sqrt(np.maximum(kurtosis - 2.5, 0))), gap)
 
 
-def correlation_shapes(vectors: Floats) -> Shapes:
+def correlation_shapes(vectors: Floats, samples: float = 0, leeway: float = 2) -> Shapes:
     """The shapes of unit vectors, genes x samples, for `correlation_tail`.
 
-    Student's t is exact for normal values, so any departure from them counts, less its noise.
+    Student's t is exact for normal values, so any departure from them counts, less some `leeway`
+    for its noise. `samples` is their independent number, if that is less.
     """
-    samples = vectors.shape[1]
-    squares = vectors**2
-    squared_skew = samples * np.einsum("gn,gn->g", squares, vectors) ** 2
-    kurtosis = samples * np.einsum("gn,gn->g", squares, squares) - 3 * (samples - 1) / (samples + 1)
-    departure = np.maximum(squared_skew, np.abs(kurtosis)) - 2 / math.sqrt(samples)
-    gap = math.sqrt(samples) * np.diff(np.sort(vectors)).max(axis=1)
+    width, squares = vectors.shape[1], vectors**2
+    samples = samples or width
+    squared_skew = width * np.einsum("gn,gn->g", squares, vectors) ** 2
+    kurtosis = width * np.einsum("gn,gn->g", squares, squares) - 3 * (samples - 1) / (samples + 1)
+    departure = np.maximum(squared_skew, np.abs(kurtosis)) - leeway / math.sqrt(samples)
+    gap = math.sqrt(width) * np.diff(np.sort(vectors)).max(axis=1, initial=0)
     return Shapes(np.ones((len(vectors), 1)), np.sqrt(np.maximum(departure, 0)), gap)
 
 
@@ -63,7 +64,9 @@ def correlation_tail(r: Floats, genes: Shapes, x: Indices, y: Indices, samples: 
     return np.maximum(2 * stdtr(samples - 2, -r * np.sqrt((samples - 2) / (1 - r**2))), SMALLEST)
 
 
-def tempered_correlations(r: Floats, genes: Shapes, x: Indices, y: Indices, samples: int) -> Floats:
+def tempered_correlations(
+    r: Floats, genes: Shapes, x: Indices, y: Indices, samples: float
+) -> Floats:
     """The sizes of correlation that are as rare between normal genes as these are."""
     root = math.sqrt(samples - 1)
     deviates = _tempered(np.abs(r, dtype=float) * root, genes, x, y, samples)
@@ -77,7 +80,7 @@ def tail(statistics: Floats, genes: Shapes, x: Indices, y: Indices, samples: int
     return ndtr(-_saddlepoint(deviates**2, genes.spectrum, x, y))
 
 
-def _tempered(deviates: Floats, genes: Shapes, x: Indices, y: Indices, samples: int) -> Floats:
+def _tempered(deviates: Floats, genes: Shapes, x: Indices, y: Indices, samples: float) -> Floats:
     """The normal deviates that are as rare as these standardised cross-products of genes x and y.
 
     Half a step comes off, as in Yates's correction. The result is the root of the deviance of a

@@ -201,9 +201,9 @@ def test_storage_changes_nothing(inputs, store):
 def test_a_large_sparse_matrix_keeps_its_roles_and_the_best_of_the_rest(inputs, monkeypatch):
     table = independent_counts(np.random.default_rng(0), 200, 100, 0.3)
     prepare = {"genes": ["g0", "g1", "g2"], "low_counts": "keep"}
-    whole = inputs.prepared(as_cells(table), prepare=prepare)
+    whole = inputs.prepared(as_cells(table), prepare=prepare, design="independent")
     monkeypatch.setattr(matrix, "CHOSEN_VALUES", 50 * 100)
-    cut = inputs.prepared(as_cells(table), prepare=prepare)
+    cut = inputs.prepared(as_cells(table), prepare=prepare, design="independent")
     assert {"g0", "g1", "g2"} < set(cut.index)
     assert len(cut) <= 50
     assert_values(whole.loc[cut.index], cut)
@@ -365,7 +365,8 @@ def test_reranking_keeps_each_genes_values_and_its_links(inputs):
     table = independent_counts(rng, 100, 400, 2)
     shared = rng.gamma(2, 0.5, 400) * table.mean().to_numpy()
     table.iloc[:2] = rng.poisson(shared, (2, 400))
-    plain, got = inputs.prepared(table, prepare={"low_counts": "keep"}), inputs.prepared(table)
+    plain = inputs.prepared(table, prepare={"low_counts": "keep"}, design="independent")
+    got = inputs.prepared(table)
     np.testing.assert_array_equal(np.sort(got), np.sort(plain))
     link, before = (z_scores(frame.loc[["g0", "g1"]])[0] for frame in (got, plain))
     assert link > 0.9 * before > 5

@@ -11,6 +11,7 @@ from grnflow.engines.cid.marginal import MarginalTests, sources_in_reach
 from grnflow.engines.cid.paths import STEP, Paths, Records, start_genes
 from grnflow.engines.cid.verdicts import AMBIGUOUS, DIRECT, NOT_SIGNIFICANT, merged, verdicts
 from grnflow.engines.cid.walk import walk
+from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.family import Family
 from grnflow.engines.common.job import Job
 from grnflow.errors import counted
@@ -25,8 +26,10 @@ def grow_paths(job: Job, layers: int) -> Paths:
     """Find the links around the start genes, and follow them for so many layers."""
     expression, roles, significance, context = job
     terms = cosine_terms(expression.values)
-    sources = sources_in_reach(job, terms, layers)
-    tests = MarginalTests(job, Roles(sources, roles.targets), terms)
+    strata = expression.design.strata
+    test = DesignTest(strata, terms.values) if strata else None
+    sources = sources_in_reach(job, terms, test, layers)
+    tests = MarginalTests(job, Roles(sources, roles.targets), terms, test)
     links, ranking = tests.links()
     links = merged(links)
     q_values = tests.q_values(links)

@@ -49,6 +49,7 @@ class Cid(Engine):
         "Liu LD et al. (2019). Construction of gene causal regulatory networks using microarray "
         "data with the coefficient of intrinsic dependence. doi:10.1186/s40529-019-0268-8"
     )
+    uses_design: ClassVar[bool] = True
 
     procedure: Literal["calibrated", "published"] = "calibrated"
     """`calibrated` corrects for multiple testing and tests whether each link is direct.
@@ -85,6 +86,9 @@ class Cid(Engine):
             "screen": "the calibrated procedure always admits genes by their plain CID test",
         }
 
+    def follows_paper(self) -> bool:
+        return self.procedure == "published"
+
     def significance_defaults(self) -> dict[str, object]:
         correction = "none" if self.procedure == "published" else "bh"
         return {"alpha": 0.05, "correction": correction, "permutations": 1000}
@@ -118,7 +122,7 @@ class Cid(Engine):
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit
     ) -> None:
         limits.check_roles(expression, roles)
-        job = len(expression.samples), roles, significance
+        job = expression, roles, significance
         if self.procedure == "published":
             limits.check_published(*job, self._rules, audit)
         else:

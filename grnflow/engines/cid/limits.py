@@ -32,7 +32,7 @@ def check_roles(expression: Expression, roles: Roles) -> None:
 
 
 def check_calibrated(
-    samples: int, roles: Roles, significance: Significance, layers: int, audit: Audit
+    expression: Expression, roles: Roles, significance: Significance, layers: int, audit: Audit
 ) -> None:
     if _steps(roles, layers) > constants.MOST_STEPS:
         raise UserError(
@@ -40,8 +40,9 @@ def check_calibrated(
             f"hold more than {constants.MOST_STEPS:,} steps. Name fewer genes in engine.start, "
             "or remove both keys to get every direct link."
         )
+    smallest = CidMeasure().perfect_p_value(len(expression.samples))
     family = Family(Roles(start_genes(roles), roles.targets).unordered_pairs, significance)
-    family.state_power(samples, audit, CidMeasure().perfect_p_value(samples), _EFFICIENCY)
+    family.state_power(expression, audit, smallest, _EFFICIENCY)
 
 
 def calibrated_cost(samples: int, roles: Roles, layers: int) -> Cost:
@@ -53,9 +54,9 @@ def calibrated_cost(samples: int, roles: Roles, layers: int) -> Cost:
 
 
 def check_published(
-    samples: int, roles: Roles, significance: Significance, rules: Rules, audit: Audit
+    expression: Expression, roles: Roles, significance: Significance, rules: Rules, audit: Audit
 ) -> None:
-    if samples > constants.MOST_PUBLISHED_SAMPLES:
+    if (samples := len(expression.samples)) > constants.MOST_PUBLISHED_SAMPLES:
         raise UserError(
             f"engine.procedure: published takes at most {constants.MOST_PUBLISHED_SAMPLES:,} "
             f"samples, not {samples:,}, since its time grows as their square. Use calibrated."
@@ -73,7 +74,7 @@ def check_published(
             "use calibrated, the default."
         )
     family = Family(Roles(start_genes(roles)[:1], roles.targets).pairs, significance)
-    family.state_power(samples, audit, 1 / (significance.permutations + 1), _EFFICIENCY)
+    family.state_power(expression, audit, 1 / (significance.permutations + 1), _EFFICIENCY)
 
 
 def published_cost(samples: int, roles: Roles, significance: Significance, rules: Rules) -> Cost:

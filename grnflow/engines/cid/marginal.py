@@ -9,6 +9,7 @@ from grnflow.core.roles import Roles
 from grnflow.engines.cid.parents import ParentChoice
 from grnflow.engines.cid.paths import Records, start_genes
 from grnflow.engines.cid.ties import sharpened
+from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.family import Family
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.scan import scan
@@ -28,7 +29,7 @@ class MarginalTests:
     sources. Without the latter, many true links would open the door to an unrelated gene.
     """
 
-    def __init__(self, job: Job, roles: Roles, terms: Terms) -> None:
+    def __init__(self, job: Job, roles: Roles, terms: Terms, test: DesignTest | None) -> None:
         self.roles, self.context, limits = roles, job.context, job.significance
         self.family = Family(roles.unordered_pairs, limits)
         self.per_target = max(
@@ -36,7 +37,7 @@ class MarginalTests:
         )
         level = limits.alpha / self.per_target
         self.terms = sharpened(job, terms, roles, level)
-        self._choice = ParentChoice(self.terms, roles.sources, level, limits.alpha)
+        self._choice = ParentChoice(self.terms, roles.sources, level, limits.alpha, test)
 
     def q_values(self, links: Records) -> Floats:
         """The links' adjusted p-values. The pairs that are not among them count as failures."""
@@ -60,7 +61,7 @@ class MarginalTests:
         return links, Ranking(sources, targets, scores)
 
 
-def sources_in_reach(job: Job, terms: Terms, layers: int) -> Indices:
+def sources_in_reach(job: Job, terms: Terms, test: DesignTest | None, layers: int) -> Indices:
     """The start genes, and the sources that a chain of admitted pairs joins to one of them.
 
     Only these can lie on a path or explain one of its links, so the others cost no power.
@@ -69,7 +70,7 @@ def sources_in_reach(job: Job, terms: Terms, layers: int) -> Indices:
     for layer in range(1, layers + 1):
         if not len(others := np.setdiff1d(job.roles.sources, reached)):
             break
-        tests = MarginalTests(job, Roles(reached, others), terms)
+        tests = MarginalTests(job, Roles(reached, others), terms, test)
         links, _ = tests.links(first_only=True)
         admitted = links["target"][tests.q_values(links) <= job.significance.alpha]
         message = (

@@ -12,6 +12,7 @@ from grnflow.engines.cid import constants
 from grnflow.engines.cid.constants import MOST_REGULATORS, RIVALS
 from grnflow.engines.cid.directness import cosines_per_gene, directness, residual_terms
 from grnflow.engines.cid.paths import Records
+from grnflow.engines.common.design_test import DesignTest
 from grnflow.stats.arrays import Floats, Indices, Mask
 from grnflow.stats.dependence import Terms
 
@@ -43,12 +44,13 @@ class ParentChoice:
     level: float
     """The largest marginal p-value that admission can accept."""
     alpha: float
+    design_test: DesignTest | None
 
     def first_links(self, targets: Indices, scores: Floats) -> Records:
         """The most significant source of each target, significant or not."""
         picks = _top(scores, constants.FIRST_CHOICES)
         picked = np.take_along_axis(scores, picks, axis=1)
-        p_values = self.terms.p_values(picked.clip(0), self.sources[picks], targets[:, None])
+        p_values = self._p_values(picked, self.sources[picks], targets[:, None])
         links = self._best(targets, picks, picked, p_values, np.where(picked < 0, 2, p_values))
         links["turn"], links["taken"] = 1, links["p_value"] <= self.level
         links["p_added"] = np.nan
@@ -77,6 +79,20 @@ class ParentChoice:
         links[tested] = self._with_directness(links[tested], given)
         return links
 
+    def _p_values(self, scores: Floats, sources: Indices, targets: Indices) -> Floats:
+        p_values = self.terms.p_values(scores.clip(0), sources, targets)
+        if self.design_test:
+            x, y = (genes.ravel() for genes in np.broadcast_arrays(sources, targets))
+            p_values = np.maximum(p_values, self.design_test.p_values(x, y).reshape(scores.shape))
+        return p_values
+
+    def _directness(self, x: Indices, y: Indices, given: Indices) -> Floats:
+        p_values = directness(self.terms.values, x, y, given)
+        if self.design_test and len(near := np.flatnonzero(p_values <= self.alpha)):
+            by_design = self.design_test.p_values(x[near], y[near], given[near])
+            p_values[near] = np.maximum(p_values[near], by_design)
+        return p_values
+
     def _next_links(
         self, targets: Indices, scores: Floats, related: Mask, given: Indices
     ) -> Records:
@@ -86,12 +102,12 @@ class ParentChoice:
         gains[~related | (gains < self._least_gains(residuals, gains)[:, None])] = -1
         picks = _top(gains, 1 + RIVALS)
         sources, picked = self.sources[picks], np.take_along_axis(scores, picks, axis=1)
-        p_values = self.terms.p_values(picked.clip(0), sources, targets[:, None])
+        p_values = self._p_values(picked, sources, targets[:, None])
         rows, _ = at = np.nonzero(
             (np.take_along_axis(gains, picks, 1) >= 0) & (p_values <= self.level)
         )
         added = np.full(picks.shape, 2.0)
-        added[at] = directness(self.terms.values, sources[at], targets[rows], given[rows])
+        added[at] = self._directness(sources[at], targets[rows], given[rows])
         links = self._best(targets, picks, picked, p_values, added)
         links["turn"] = turn = given.shape[1] + 1
         links["p_added"] = np.minimum(added.min(axis=1) * related.sum(axis=1) * turn, 1)
@@ -139,8 +155,7 @@ class ParentChoice:
         if self.terms.values.shape[2] >= constants.SAMPLES_FOR_FINE_FITS:
             sets[-1, :, :RIVALS] = np.where(rivals[:, -1:] < 0, -1, rivals)
         p_values, at = np.zeros(sets.shape[:2]), np.nonzero((sets >= 0).any(axis=2))
-        pairs = links["source"][at[1]], links["target"][at[1]]
-        p_values[at] = directness(self.terms.values, *pairs, sets[at])
+        p_values[at] = self._directness(links["source"][at[1]], links["target"][at[1]], sets[at])
         links["needed"] = links["taken"] & (p_values[0] <= self.alpha)
         links["p_direct"] = np.maximum(links["p_value"], p_values.max(axis=0))
         alone = p_values[1 : 1 + RIVALS]

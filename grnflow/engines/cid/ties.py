@@ -50,10 +50,8 @@ class Shuffled(Terms):
 
 def sharpened(job: Job, terms: Terms, roles: Roles, level: float) -> Terms:
     """The test for these pairs, of which none is admitted above `level`."""
-    if (
-        np.median(terms.kept[roles.sources]) * np.median(terms.kept[roles.targets])
-        > constants.HEAVY_TIES
-    ):
+    kept = np.median(terms.kept[roles.sources]) * np.median(terms.kept[roles.targets])
+    if kept > constants.HEAVY_TIES or job.expression.design.strata:  # it forbids such shuffles
         return terms
     sources, targets = min(len(roles.sources), _DRAWN), min(len(roles.targets), _DRAWN)
     samples, context = terms.values.shape[2], job.context

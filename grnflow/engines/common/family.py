@@ -6,14 +6,17 @@ from math import lgamma
 import numpy as np
 
 from grnflow.core.audit import Audit
+from grnflow.core.expression import Expression
 from grnflow.core.roles import Roles
 from grnflow.errors import UserError, counted
 from grnflow.recipe.significance import Significance
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.arrays import Floats, Indices, evenly
 from grnflow.stats.corrections import adjust
 from grnflow.stats.correlations import critical_correlation
+from grnflow.stats.transforms import unit_rows
 
 MAX_PAIRS = 4_000_000_000
+_TYPICAL_GENES = 100
 
 
 def check_pairs(roles: Roles) -> None:
@@ -52,12 +55,12 @@ class Family:
         )
 
     def state_power(
-        self, samples: int, audit: Audit, smallest: float = 0, efficiency: float = 1
+        self, expression: Expression, audit: Audit, smallest: float = 0, efficiency: float = 1
     ) -> None:
         """Say how strong a link must be. The test's p-values stop at `smallest`, and it makes
         this share of the use of the samples that Pearson's does."""
+        samples, level, design = len(expression.samples), self.single_link_alpha, expression.design
         setting = f"With {counted(samples, 'sample')} and {counted(self.tests, 'test')}"
-        level = self.single_link_alpha
         # Of the N! orders of the samples, two match a gene perfectly.
         if (smallest := max(smallest, 2 * np.exp(-lgamma(samples + 1)))) > level:
             audit.warn(
@@ -66,9 +69,30 @@ class Family:
                 f"{level:.2g}, and cannot go below {smallest:.2g}. Use more samples or fewer "
                 "genes, or read the ranking as a list of guesses.",
             )
-        else:
-            r = critical_correlation(level, efficiency * (samples - 2))
-            audit.note("power", f"{setting}, a lone link needs a correlation of about {r:.2f}.")
+            return
+        r, between = critical_correlation(level, efficiency * (samples - 2)), ""
+        if strata := design.strata:
+            some = unit_rows(expression.values[evenly(len(expression.genes), _TYPICAL_GENES)])
+            r_between, r = strata.critical_correlations(some, level, efficiency)
+            if r_between > r + 0.01:
+                needed = f"about {r_between:.2f}" if r_between < 0.995 else "more than is possible"
+                between = (
+                    f" One that shows only from {design.unit} to {design.unit} needs {needed}."
+                )
+                between *= design.unit != "sample"
+        message = f"{setting}, a lone link needs a correlation of about {r:.2f}.{between}"
+        audit.note("power", message, correlation=r)
+
+    def restate_power(self, samples: int, penalty: float, audit: Audit) -> None:
+        """Replace the statement, if tests that count so few samples, and multiply their p-values
+        by this penalty, need more than it said."""
+        r = critical_correlation(self.single_link_alpha / penalty, samples - 2)
+        for event in [event for event in audit.events if event["event"] == "power"]:
+            if r > event.get("correlation", 1) + 0.02:
+                audit.events.remove(event)
+                setting = f"With {samples:,} effective samples and {counted(self.tests, 'test')}"
+                message = f"{setting}, a lone link needs a correlation of about {r:.2f}."
+                audit.note("power", message, correlation=r)
 
 
 def edge_rule(significance: Significance) -> str:

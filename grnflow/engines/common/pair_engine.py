@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import Field, PositiveInt, field_validator
 
 from grnflow.contracts.engine import Cost, Engine, Tables
-from grnflow.contracts.measure import Measure
+from grnflow.contracts.measure import Correlation, Measure
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network, edge_table
 from grnflow.core.roles import Roles
+from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.discoveries import Discoveries, Pairs
 from grnflow.engines.common.family import Family, check_pairs, edge_rule
 from grnflow.engines.common.scorer import Scorer, rank_pairs
@@ -28,6 +29,7 @@ AnyMeasure = Annotated[Measure, Registered(Measure)]
 class PairEngine(Engine):
     """Measure every pair, rank the pairs by a `Scorer`, and keep the significant ones."""
 
+    uses_design: ClassVar[bool] = True
     requirement: ClassVar[str] = ""
     """What an edge needs besides significance, as a clause: `survives ...`."""
 
@@ -49,7 +51,8 @@ class PairEngine(Engine):
     ) -> Network:
         (genes, samples), family = expression.values.shape, self._family(roles, significance)
         found = Discoveries(family, self.max_edges)
-        scorer = Scorer(self.measure, self.measure.prepare(expression.values), samples)
+        prepared = self.measure.prepare(expression.values)
+        scorer = Scorer(self.measure, prepared, samples, self._design_test(expression, prepared))
         ranking = rank_pairs(self.scorer(scorer, genes, roles, context), roles, found, context)
         pairs, q_values, cut = found.passed()
         self._record(pairs, cut, family, context.audit)
@@ -80,7 +83,7 @@ class PairEngine(Engine):
         check_pairs(roles)
         samples = len(expression.samples)
         self._family(roles, significance).state_power(
-            samples, audit, self.measure.perfect_p_value(samples)
+            expression, audit, self.measure.perfect_p_value(samples)
         )
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
@@ -105,6 +108,15 @@ class PairEngine(Engine):
         return Family(
             roles.unordered_pairs if self.measure.symmetric else roles.pairs, significance
         )
+
+    def _design_test(self, expression: Expression, prepared: object) -> DesignTest | None:
+        """On a correlation's own vectors or, for any other measure, on the CID's first terms."""
+        if not (strata := expression.design.strata):
+            return None
+        if isinstance(self.measure, Correlation):
+            return DesignTest(strata, self.measure.unit_vectors(expression.values)[:, None])
+        terms = prepared if isinstance(prepared, Terms) else cosine_terms(expression.values)
+        return DesignTest(strata, terms.values)
 
     def _rule(self, significance: Significance) -> str:
         also = f"it {self.requirement.format(self=self)}, and " if self.requirement else ""

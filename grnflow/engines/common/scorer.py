@@ -8,6 +8,7 @@ import numpy as np
 from grnflow.contracts.measure import Measure
 from grnflow.core.ranking import Ranking
 from grnflow.core.roles import Roles
+from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.discoveries import Discoveries, Pairs
 from grnflow.engines.common.scan import scan
 from grnflow.runtime.context import Context
@@ -26,6 +27,7 @@ class Scorer:
     measure: Measure
     genes: Any
     samples: int
+    design_test: DesignTest | None
 
     def rank(self, measured: Floats, sources: Indices, targets: Indices) -> tuple[Floats, Mask]:
         """The scores of a block of pairs, and which of the pairs may become edges."""
@@ -96,7 +98,10 @@ def _scan_strip(
     places = np.flatnonzero(eligible)
     rows, columns = np.divmod(places, len(targets))
     x, y, values = sources[rows], targets[columns], measured.ravel()[places]
-    p_values = scorer.measure.p_values(scorer.genes, values, x, y)
+    p_values = np.array(scorer.measure.p_values(scorer.genes, values, x, y), dtype=float)
+    if scorer.design_test:
+        near = np.flatnonzero(p_values <= alpha)
+        p_values[near] = np.maximum(p_values[near], scorer.design_test.p_values(x[near], y[near]))
     pairs = Pairs(x.astype(np.int32), y.astype(np.int32), scores.ravel()[places], values, p_values)
     return scores, pairs.take(p_values <= alpha)
 

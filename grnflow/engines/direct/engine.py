@@ -31,6 +31,7 @@ class Direct(Engine):
         "After Schaefer J, Strimmer K (2005), Stat Appl Genet Mol Biol 4:32, for shrunken partial "
         "correlations, and George EI, McCulloch RE (1993), JASA 88:881, for Gibbs selection."
     )
+    uses_design: ClassVar[bool] = True
 
     max_parents: Annotated[int, Field(ge=1, le=20)] = 5
     """How many of each target's best-ranked sources are tested for the network. The ranking does
@@ -45,7 +46,7 @@ class Direct(Engine):
         )
         profiles = Profiles.of(job)
         ranked = rank(job, profiles)
-        _record_model(ranked, expression, context.audit)
+        _record_model(ranked, expression, family, context.audit)
         pairs = tested_pairs(job, ranked, self.max_parents, profiles)
         pairs["q_value"] = family.q_values(pairs["p_value"].to_numpy())
         directed = ~roles.allow(pairs["target"].to_numpy(), pairs["source"].to_numpy())
@@ -66,7 +67,7 @@ class Direct(Engine):
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit
     ) -> None:
         check_pairs(roles)
-        Family(roles.unordered_pairs, significance).state_power(len(expression.samples), audit)
+        Family(roles.unordered_pairs, significance).state_power(expression, audit)
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
         genes, samples = expression.values.shape
@@ -104,7 +105,7 @@ class Direct(Engine):
         )
 
 
-def _record_model(ranked: Ranked, expression: Expression, audit: Audit) -> None:
+def _record_model(ranked: Ranked, expression: Expression, family: Family, audit: Audit) -> None:
     if len(ranked.knockouts):
         audit.note(
             "knockouts",
@@ -121,6 +122,7 @@ def _record_model(ranked: Ranked, expression: Expression, audit: Audit) -> None:
     trust, samples = ranked.fit
     message = f"{verdict} (trust {trust:.2f}). The tests count {samples:,} effective samples."
     audit.note("trust", message, trust=trust, effective_samples=samples)
+    family.restate_power(samples, constants.STRAIGHT_PENALTY, audit)
 
 
 def _pair_tests(pair: Sequence[str], tables: Tables) -> Iterator[str]:

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
+from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.family import Family
 from grnflow.engines.common.job import Job
 from grnflow.engines.ggm.constants import (
@@ -21,7 +23,6 @@ from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.corrections import significant_ranks
 from grnflow.stats.correlations import correlation_p_values, critical_correlation
 from grnflow.stats.damping import damp, robust_profiles
-from grnflow.stats.resampling import shuffles, subsamples
 from grnflow.stats.tails import Shapes, correlation_shapes, tempered_correlations
 
 _TASK_PRODUCTS = 10**10
@@ -39,6 +40,8 @@ class Calibrated:
         self.shapes = Shapes(*map(np.concatenate, zip(*shapes, strict=True)))
         parts = job.by_gene(_profiles, job.expression.values) + job.by_gene(_profiles, others)
         self.damped = damp(np.concatenate(parts))
+        strata = job.expression.design.strata
+        self.design_test = DesignTest(strata, measured[:, None]) if strata else None
 
     def __call__(self, step: Step) -> Layer:
         views = self._views(step)
@@ -78,9 +81,17 @@ class Calibrated:
     def _views(self, step: Step) -> Views:
         pool, below = self.measured[step.pool], self.measured[step.below]
         sizes, (z, x) = np.maximum(np.abs(pool @ below.T), 1e-9), np.ix_(step.pool, step.below)
-        discount = tempered_correlations(sizes, self.shapes, z, x, pool.shape[1]) / sizes
+        design, samples = step.job.expression.design, pool.shape[1]
+        held = tempered_correlations(sizes, self.shapes, z, x, samples)
+        if self.design_test:  # as the correlation that is as rare among independent samples
+            p_values = self.design_test.p_values(
+                *(end.ravel() for end in np.broadcast_arrays(z, x))
+            )
+            as_rare = np.sqrt(-np.expm1(-(ndtri(p_values / 2) ** 2) / (samples - 2.5)))
+            held = np.minimum(held, as_rare.reshape(held.shape))
         damped = self.damped[step.pool], self.damped[step.below]
-        return Views(pool, below, *damped, redundancy_weights(damped[1]), discount)
+        worth = design.effective_samples(*damped) / samples
+        return Views(pool, below, *damped, redundancy_weights(damped[1]), held / sizes, worth)
 
     def _chance_scores(self, step: Step, views: Views) -> Floats:
         """All candidates' scores for random sets of genes, rising."""
@@ -99,8 +110,9 @@ def _shuffled_maxima(step: Step, views: Views) -> Floats:
     """The best score of each shuffle, rising."""
     rng, count = step.rng("shuffles"), step.job.significance.permutations
     parts = blocks(count, _TASK_PRODUCTS // (views.pool.size * len(views.below)))
-    tasks = [shuffles(rng, part.stop - part.start, views.samples) for part in parts]
-    shared = views.damped_pool, views.damped_below, views.weights
+    design = step.job.expression.design
+    tasks = [design.shuffles(rng, part.stop - part.start, views.samples) for part in parts]
+    shared = *map(design.coordinates, (views.damped_pool, views.damped_below)), views.weights
     return np.sort(np.concatenate(list(step.map("shuffling", shuffled_maxima, tasks, *shared))))
 
 
@@ -134,8 +146,8 @@ def _stability(step: Step, selection: Selection) -> Floats:
     views, thresholds = selection.views, selection.thresholds
     near, times = np.flatnonzero(views.scores > thresholds.score / 2), np.zeros(len(views.scores))
     if len(near):
-        views, kept = views.of_candidates(near), max(4, int(RESAMPLED_SHARE * views.samples))
-        drawn = subsamples(step.rng("resamples"), RESAMPLES, views.samples, kept)
+        views, design = views.of_candidates(near), step.job.expression.design
+        drawn = design.subsamples(step.rng("resamples"), RESAMPLES, views.samples, RESAMPLED_SHARE)
         size = _TASK_PRODUCTS // (views.pool.size * (10 * len(views.below) + 200))
         tasks = [drawn[part] for part in blocks(RESAMPLES, size)]
         times[near] = sum(step.map("resampling", times_selected, tasks, views, thresholds))

@@ -46,6 +46,7 @@ class Ggm(Engine):
     )
     needs_targets: ClassVar[bool] = True
     layered: ClassVar[bool] = True
+    uses_design: ClassVar[bool] = True
 
     procedure: Literal["calibrated", "published"] = "calibrated"
     """`calibrated` damps the programmes that all genes share, and tests each regulator by
@@ -109,6 +110,9 @@ class Ggm(Engine):
             return {"penalty_scale": "layer_size fixes the size of every layer"}
         return {}
 
+    def follows_paper(self) -> bool:
+        return self.procedure == "published"
+
     def significance_defaults(self) -> dict[str, object]:
         shared = {"alpha": 0.05, "correction": "bh"}
         return shared if self.procedure == "published" else shared | {"permutations": 1000}
@@ -136,9 +140,7 @@ class Ggm(Engine):
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit
     ) -> None:
         check_roles(expression, roles, audit)
-        check_power(
-            len(expression.samples), roles, significance, self.procedure == "calibrated", audit
-        )
+        check_power(expression, roles, significance, self.procedure == "calibrated", audit)
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
         shuffles = significance.permutations if self.procedure == "calibrated" else 0

@@ -21,7 +21,8 @@ class Evidence:
     def __init__(self, step: Step, below: Floats, across: Floats, alphas: Sequence[float]) -> None:
         """From the unit vectors below, and the candidates' correlations with them."""
         self.step, limits = step, step.job.significance
-        self.triplets = triplets = Triplets(below @ below.T, across, below.shape[1], alphas)
+        samples = max(4.0, step.job.expression.design.effective_samples(below, below))
+        self.triplets = triplets = Triplets(below @ below.T, across, samples, alphas)
         tasks = blocks(len(across), _TASK_TRIPLETS // max(1, triplets.pairs))
 
         def fetch(low: float, high: float) -> tuple[Floats, Indices]:

@@ -41,14 +41,14 @@ def check_roles(expression: Expression, roles: Roles, audit: Audit) -> None:
 
 
 def check_power(
-    samples: int, roles: Roles, significance: Significance, shuffles: bool, audit: Audit
+    expression: Expression, roles: Roles, significance: Significance, shuffles: bool, audit: Audit
 ) -> None:
     if shuffles and not significant_ranks(alpha := significance.alpha, significance.permutations):
         raise UserError(
             f"significance.permutations: with {significance.permutations:,}, no p-value can reach "
             f"alpha {alpha:g}. Use at least {math.ceil(1 / alpha):,}, or a larger alpha."
         )
-    Family(_candidates(roles) * len(roles.targets), significance).state_power(samples, audit)
+    Family(_candidates(roles) * len(roles.targets), significance).state_power(expression, audit)
 
 
 def estimate(expression: Expression, roles: Roles, layers: int, shuffles: int) -> Cost:

@@ -22,7 +22,9 @@ class Views:
     weights: Floats
     """Of the genes below, in a candidate's score."""
     discount: Floats
-    """Of each pair: the share of its measured correlation that ties and outliers leave."""
+    """Of each pair: the share of its measured correlation left by ties, outliers and the design."""
+    worth: float
+    """Of a sample, in independent ones, for the damped values."""
 
     @property
     def samples(self) -> int:
@@ -51,12 +53,16 @@ class Views:
         """Some of the candidates, in the single precision that is enough for resampling."""
         pool, below = self.pool[places].astype(np.float32), self.below.astype(np.float32)
         damped_pool, discount = self.damped_pool[places], self.discount[places].astype(np.float32)
-        return Views(pool, below, damped_pool, self.damped_below, self.weights, discount)
+        return Views(
+            pool, below, damped_pool, self.damped_below, self.weights, discount, self.worth
+        )
 
     def of_samples(self, samples: Indices) -> "Views":
         whole = self.pool, self.below, self.damped_pool, self.damped_below
         pool, below, damped_pool, damped_below = (unit_rows(v.take(samples, 1)) for v in whole)
-        return Views(pool, below, damped_pool, damped_below, self.weights, self.discount)
+        return Views(
+            pool, below, damped_pool, damped_below, self.weights, self.discount, self.worth
+        )
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,7 @@ class Thresholds:
         """What a contender must exceed."""
         return max(self.significant, self.specific)
 
-    def for_fewer(self, samples: int, of: int) -> "Thresholds":
+    def for_fewer(self, samples: float, of: int) -> "Thresholds":
         """They rise as samples are left out: by chance, a squared correlation has the mean
         1 / (N - 1), and exceeds s with a probability near (1 - s)^((N - 2) / 2)."""
         return replace(
@@ -134,7 +140,7 @@ class Selection:
         distinct, leader = np.unique(self.leaders, return_inverse=True)
         shared = (views.damped_pool[contenders] @ views.damped_pool[distinct].T)[:, leader]
         partials = partial_correlation(own, leading, shared)
-        freedom, alpha = views.samples - 3, self.thresholds.alpha
+        freedom, alpha = max(1, views.worth * views.samples - 3), self.thresholds.alpha
         least = critical_correlation(alpha / max(1, int(linked.sum())), freedom)
         share = 1 if self.thresholds.strict else KEPT_SHARE
         lasts = partials * np.sign(own) > np.maximum(least, share * np.abs(own))
@@ -149,8 +155,11 @@ class Selection:
         self.direct[contenders] = linked & (lasts | tied)
 
 
-def times_selected(subsamples: Indices, views: Views, thresholds: Thresholds) -> Indices:
+def times_selected(subsamples: Mask, views: Views, thresholds: Thresholds) -> Indices:
     """For each candidate: in how many of these subsamples it is selected."""
-    thresholds = thresholds.for_fewer(subsamples.shape[1], views.samples)
-    chosen = [Selection(views.of_samples(samples), thresholds).selected for samples in subsamples]
+    thresholds = thresholds.for_fewer(subsamples.sum(axis=1).mean(), views.samples)
+    chosen = [
+        Selection(views.of_samples(np.flatnonzero(kept)), thresholds).selected
+        for kept in subsamples
+    ]
     return np.bincount(np.concatenate(chosen), minlength=len(views.pool))

@@ -20,9 +20,11 @@ def redundancy_weights(genes: Floats) -> Floats:
     return weights / weights.sum()
 
 
-def shuffled_maxima(orders: Indices, candidates: Floats, genes: Floats, weights: Floats) -> Floats:
-    """For each order of the samples, the best score once the genes are shuffled as one block."""
-    samples = genes.shape[1]
+def shuffled_maxima(
+    shuffles: tuple[Indices, Floats], candidates: Floats, genes: Floats, weights: Floats
+) -> Floats:
+    """For each of `Design.shuffles`, the best score once the genes are shuffled as one block."""
+    (orders, factors), samples = shuffles, genes.shape[1]
     genes = genes * np.sqrt(weights)[:, None]
     if len(genes) > samples:  # as many rows as samples give the same scores
         genes = np.asarray(np.linalg.qr(genes, mode="r"))
@@ -30,7 +32,8 @@ def shuffled_maxima(orders: Indices, candidates: Floats, genes: Floats, weights:
     maxima = []
     columns = min(_BATCH_COLUMNS, _BATCH_VALUES // max(candidates.shape))
     for batch in blocks(len(orders), columns // len(genes)):
-        products = candidates @ weighted[orders[batch].T].reshape(samples, -1)
+        moved = weighted[orders[batch].T] * factors[batch].T[..., None]
+        products = candidates @ moved.reshape(samples, -1)
         products = products.reshape(len(candidates), -1, len(genes))
         maxima.append(np.einsum("ijk,ijk->ij", products, products).max(axis=0))
     return np.concatenate(maxima) * (1 + _ROUNDING)

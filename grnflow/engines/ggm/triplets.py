@@ -45,7 +45,7 @@ class Triplets:
     """Correlations of the genes below with each other."""
     across: Floats
     """Correlations of the candidates (rows) with the genes below; NaN leaves triplets out."""
-    samples: int
+    samples: float
     alphas: Sequence[float]
     """The levels for the correlation, the partial correlation and their difference."""
 
@@ -132,7 +132,12 @@ def _difference(r: Any, a: Any, b: Any, sa: Any, sb: Any) -> tuple[Any, Any]:
 
 @kernel
 def _strengths(
-    within: Floats, across: Floats, samples: int, least_r: float, least_partial: float, least: float
+    within: Floats,
+    across: Floats,
+    samples: float,
+    least_r: float,
+    least_partial: float,
+    least: float,
 ) -> Floats:
     genes = len(within)
     strengths = np.zeros((len(across), genes * (genes - 1) // 2))

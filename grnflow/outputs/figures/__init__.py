@@ -60,7 +60,7 @@ def _curves(result: Result) -> Iterator[Drawing]:
 def _heatmap(result: Result, diagram: Diagram) -> Drawing:
     expression = result.study.expression
     nodes = diagram.nodes.nlargest(HEATMAP_GENES, "degree")
-    values, samples = expression.values[expression.rows(nodes["gene"])], expression.samples
+    values, samples = result.study.measured(list(nodes["gene"])), expression.samples
     if pairs := result.study.contrasts:
         samples = np.concatenate([samples[treated] for treated, _ in pairs])
         values = np.hstack([values[:, t] - values[:, c].mean(axis=1)[:, None] for t, c in pairs])

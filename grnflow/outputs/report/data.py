@@ -14,9 +14,10 @@ from grnflow.outputs.diagram import LABEL_SIZE, Diagram, known_regulators
 from grnflow.outputs.diagram.marks import NODE_HEIGHT, ROLES, edge_marks, node_marks
 from grnflow.outputs.report.tables import Table, shortlists, tables
 from grnflow.result import Result
-from grnflow.stats.arrays import Floats, evenly
+from grnflow.stats.arrays import Floats, blocks, evenly
 
 SCATTER_SAMPLES = 400
+_BLOCK_VALUES = 2_000_000
 
 Json = dict[str, Any]
 
@@ -41,7 +42,12 @@ def _genes(result: Result, diagram: Diagram, genes: pd.Index) -> list[Json]:
     expression, known = result.study.expression, known_regulators(result)
     rows = expression.rows(genes)
     columns = evenly(len(expression.samples), SCATTER_SAMPLES)
-    plotted = {*diagram.listed["source"], *diagram.listed["target"]}
+    named = list({*diagram.listed["source"], *diagram.listed["target"]})
+    plotted = {
+        gene: _profile(values[columns])
+        for part in blocks(len(named), _BLOCK_VALUES // len(expression.samples))
+        for gene, values in zip(named[part], result.study.measured(named[part]), strict=True)
+    }
     roles = result.genes["role"].to_numpy()[rows]
     degrees = diagram.degrees.reindex(genes, fill_value=0).tolist()
     return [
@@ -52,8 +58,8 @@ def _genes(result: Result, diagram: Diagram, genes: pd.Index) -> list[Json]:
             "degree": degree,
             "known": gene in known,
         }
-        | (_profile(expression.values[row, columns]) if gene in plotted else {})
-        for gene, row, role, degree in zip(genes, rows, roles, degrees, strict=True)
+        | plotted.get(gene, {})
+        for gene, role, degree in zip(genes, roles, degrees, strict=True)
     ]
 
 

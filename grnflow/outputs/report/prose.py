@@ -8,7 +8,7 @@ from grnflow.core.audit import Event
 from grnflow.errors import counted
 from grnflow.result import Result
 
-_STEPS = ("batch", "averaged")
+_STEPS = ("batch", "averaged", "design")
 
 
 def messages(result: Result) -> dict[str, list[str]]:

@@ -30,9 +30,9 @@ def shortlists(result: Result, diagram: Diagram) -> list[Table]:
     """The leading regulators and edges or, without a network, those that came closest."""
     regulators, edges = result.regulators, diagram.listed
     if edges.empty:
-        titles = "Best candidates (none passed)", "Best pairs (none passed)"
+        titles = "Unconfirmed candidates", "Unconfirmed leads"
         regulators = regulators[regulators["score"] > 0]
-        edges = result.best_pairs(SHORTLIST_ROWS)
+        edges = result.leads
     else:
         titles = "Leading regulators", "Strongest edges"
         regulators = regulators[regulators["selected"]]
@@ -45,7 +45,15 @@ def shortlists(result: Result, diagram: Diagram) -> list[Table]:
     chosen = (
         _keep(regulators, "rank", "gene", "score", *regulators.filter(regex=_EVIDENCE), "edges"),
         _keep(
-            edges, "source", "target", "directed", "sign", "score", _significance(edges), "known"
+            edges,
+            "source",
+            "target",
+            "directed",
+            "sign",
+            "score",
+            _significance(edges),
+            "more_conditions",
+            "known",
         ),
     )
     return [
@@ -59,6 +67,9 @@ def tables(result: Result, diagram: Diagram) -> list[Table]:
     """Edges, regulators, genes and the engine's evidence. Selected regulators come first."""
     regulators = result.regulators.sort_values("selected", ascending=False, kind="stable")
     others = {"regulators": regulators, "nodes": result.nodes.drop(columns="symbol")}
+    others["leads"] = result.leads
+    if result.study.expression.design.table is not None:
+        others["samples"] = result.samples
     heads = {name: table.head(TABLE_ROWS) for name, table in (others | dict(result.tables)).items()}
     if known := known_regulators(result):
         heads["regulators"] = heads["regulators"].assign(

@@ -34,7 +34,15 @@ class Syntren(Simulator):
     genes: Annotated[int, Field(ge=_MIN_NETWORK)] = 200
     """The number of genes, background included."""
     samples: Annotated[int, Field(ge=4)] = 100
-    """The number of samples."""
+    """The number of samples, replicates included."""
+    replicates: Annotated[int, Field(ge=1)] = 1
+    """The samples of each condition. They share its inputs, knock-out and programmes."""
+    replicate_noise: Share = 0.3
+    """The share of the variance of `biological_noise` in which replicates differ."""
+    batches: Annotated[int, Field(ge=1)] = 1
+    """The batches in which the samples are measured, dealt out in turn."""
+    batch_strength: LogSd = 0.3
+    """The standard deviation of the natural-log change that a batch makes in a gene's reading."""
     background: Annotated[float, Field(ge=0, le=0.99)] = 0
     """The share of genes in a second network, whose inputs never vary. Its edges count as true."""
 
@@ -83,6 +91,10 @@ class Syntren(Simulator):
         ignored = {"selection": "there is no network file to select from"}
         if self.network:
             ignored = {key.name: "the network comes from a file" for key in fields(Hierarchy)}
+        if self.replicates == 1:
+            ignored["replicate_noise"] = "there are no replicates"
+        if self.batches == 1:
+            ignored["batch_strength"] = "there is one batch"
         if not self.programmes:
             ignored["programme_strength"] = "there are no programmes"
         if self.output != "counts":
@@ -96,13 +108,20 @@ class Syntren(Simulator):
         background = np.arange(self.genes) >= self._sizes[0]
         kinetics = Kinetics.draw(network, self.synergy, wiring)
         levels = kinetics.steady_states(self._gain(network, background, conditions))
+        if self.batches > 1:
+            effects = instrument.lognormal(0, self.batch_strength, (self.genes, self.batches))
+            levels *= effects[:, np.arange(self.samples) % self.batches]
         if self.output == "counts":
             values = experiment.as_counts(levels, self.measurement_noise, self.depth, instrument)
         else:
             values = experiment.as_microarray(levels, self.measurement_noise, instrument)
         coregulated = self.pathway_choice == "coregulated"
         pathway = truth.choose_pathway(network, background, self.pathway_genes, coregulated, wiring)
-        return truth.describe(values, network, background, pathway, wiring)
+        dataset = truth.describe(values, network, background, pathway, wiring)
+        return replace(
+            dataset,
+            sample_sheet=experiment.sample_sheet(self.samples, self.replicates, self.batches),
+        )
 
     def peak_bytes(self) -> float:
         """Four copies of the matrix, the wiring and names, and the programmes' two factors."""
@@ -128,25 +147,32 @@ class Syntren(Simulator):
 
     def _gain(self, network: Topology, background: Mask, rng: Generator) -> Floats:
         """The factor by which each sample's conditions multiply each gene's rate."""
-        shape = self.genes, self.samples
+        conditions = -(-self.samples // self.replicates)
+        shape, own = (self.genes, conditions), self.replicate_noise * (self.replicates > 1)
         shared = experiment.programme_effects(self.programmes, *shape, rng)
         gain = np.exp(
-            self.programme_strength * shared + rng.normal(0, self.biological_noise, shape)
+            self.programme_strength * shared
+            + rng.normal(0, self.biological_noise * (1 - own) ** 0.5, shape)
         )
         varied = network.is_input & ~background & (self.perturbation != "knockouts")
-        gain[varied] *= rng.random((varied.sum(), self.samples))
+        gain[varied] *= rng.random((varied.sum(), conditions))
         gain[network.is_input & ~varied] *= _HELD_INPUT
         if self.perturbation != "inputs":
             regulators = np.flatnonzero(~background & (network.layers > 0))
             others = np.flatnonzero(~background & (network.layers == 0))
-            lacking = experiment.knockout_order(regulators, others, self.samples, rng)
-            gain[lacking, np.arange(self.samples)] = 0
+            lacking = experiment.knockout_order(regulators, others, conditions, rng)
+            gain[lacking, np.arange(conditions)] = 0
+        if self.replicates > 1:
+            gain = np.repeat(gain, self.replicates, axis=1)[:, : self.samples]
+            gain *= rng.lognormal(0, self.biological_noise * own**0.5, gain.shape)
         return gain
 
     @model_validator(mode="after")
     def _has_a_workable_size(self) -> Self:
         if self.genes * self.samples > MAX_VALUES:
             raise ValueError(f"genes x samples may be at most {MAX_VALUES:,}. Lower one of them.")
+        if max(self.replicates, self.batches) > self.samples / 2:
+            raise ValueError("replicates and batches may each be at most half of samples.")
         if min(self._sizes) < _MIN_NETWORK:
             raise ValueError(
                 f"background splits the genes into networks of {self._sizes[0]} and "

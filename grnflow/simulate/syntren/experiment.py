@@ -1,8 +1,10 @@
 """What differs between samples, and how their levels are measured. Arrays are genes x samples."""
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
+from grnflow.simulate.labels import numbered
 from grnflow.stats.arrays import Floats, Indices
 
 _PROGRAMME_REACH = 0.5  # the share of genes that a programme moves
@@ -38,3 +40,13 @@ def as_counts(levels: Floats, noise: float, depth: float, rng: Generator) -> Flo
     library = rng.lognormal(0, 0.25, levels.shape[1])
     expected = levels * abundance * library * rng.lognormal(0, noise, levels.shape)
     return rng.poisson(expected * (depth / expected.mean())).astype(float)
+
+
+def sample_sheet(samples: int, replicates: int, batches: int) -> pd.DataFrame | None:
+    """Each sample's condition and batch, where there is more than one of a kind."""
+    numbers, columns = np.arange(samples), {}
+    if replicates > 1:
+        columns["condition"] = numbered("C", -(-samples // replicates))[numbers // replicates]
+    if batches > 1:
+        columns["batch"] = numbered("B", batches)[numbers % batches]
+    return pd.DataFrame(columns, dtype=object) if columns else None

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from grnflow.core.expression import Expression
 from grnflow.core.roles import Roles
 from grnflow.engines.cid.ties import sharpened
 from grnflow.engines.common.job import Job
@@ -9,7 +10,7 @@ from grnflow.runtime.context import Context
 from grnflow.stats.dependence import cosine_terms
 
 ROLES = Roles(np.arange(300), np.arange(300, 600))
-JOB = Job(None, ROLES, Significance(permutations=19), Context())
+JOB = Job(Expression(None, None, None), ROLES, Significance(permutations=19), Context())
 
 
 def sparse(genes, samples, seed=0):

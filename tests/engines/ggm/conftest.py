@@ -33,9 +33,12 @@ def hierarchy():
 
 @pytest.fixture
 def ggm():
-    def run(frame, sources=SOURCES, targets=TARGETS, significance=None, seed=0, **engine):
+    def run(
+        frame, sources=SOURCES, targets=TARGETS, significance=None, seed=0, design="auto", **engine
+    ):
         recipe = {
             "seed": seed,
+            "design": design,
             "roles": {"sources": sources, "targets": targets},
             "engine": {"name": "ggm", **engine},
             "significance": significance,

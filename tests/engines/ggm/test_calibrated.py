@@ -87,7 +87,8 @@ def test_p_values_allow_for_sparse_counts(ggm, hierarchy):
 def test_few_samples_give_regulators_with_edges_and_triplets(ggm, lignin):
     frame, sources, targets, _ = lignin
     for seed in range(3):
-        table = ggm(frame.sample(15, random_state=seed, axis=1), sources, targets, layers=1)
+        few = frame.sample(15, random_state=seed, axis=1)
+        table = ggm(few, sources, targets, design="independent", layers=1)
         assert "no_link" not in set(table.regulators["outcome"])
         assert table.regulators.query("selected")["triplets"].min() > 0
 

@@ -17,14 +17,16 @@ def slow_score(candidate, genes):
 
 def test_shuffled_maxima_match_their_twin():
     expected = [max(slow_score(z, VECTORS[:3, order]) for z in VECTORS[3:]) for order in ORDERS]
-    found = shuffled_maxima(ORDERS, VECTORS[3:], VECTORS[:3], WEIGHTS)
+    found = shuffled_maxima((ORDERS, np.ones((5, 1))), VECTORS[3:], VECTORS[:3], WEIGHTS)
     np.testing.assert_allclose(found, expected, rtol=1e-4)
 
 
 def test_shuffled_maxima_of_more_genes_than_samples():
     many = np.tile(VECTORS[:3], (7, 1)), np.tile(WEIGHTS, 7) / 7
-    expected = shuffled_maxima(ORDERS, VECTORS[3:], VECTORS[:3], WEIGHTS)
-    np.testing.assert_allclose(shuffled_maxima(ORDERS, VECTORS[3:], *many), expected)
+    expected = shuffled_maxima((ORDERS, np.ones((5, 1))), VECTORS[3:], VECTORS[:3], WEIGHTS)
+    np.testing.assert_allclose(
+        shuffled_maxima((ORDERS, np.ones((5, 1))), VECTORS[3:], *many), expected
+    )
 
 
 def test_other_sets_match_their_twin_without_the_candidate_itself():
