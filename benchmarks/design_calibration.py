@@ -13,7 +13,7 @@ import sys
 from functools import cache
 
 import numpy as np
-from designs import DEPTHS, DESIGNS, frames, infer, planted
+from designs import DEPTHS, DESIGNS, UNRECORDED, frames, infer, planted
 
 from grnflow.simulate.syntren import Syntren
 
@@ -77,12 +77,12 @@ def time_ratios(_):
 
 def without_sheet(runs):
     real = {"ath_heat, shuffled": shuffled_heat} if os.environ.get("GRNFLOW_DATA") else {}
-    return false_networks(DESIGNS | DEPTHS | real, 200, False, runs)
+    return false_networks(DESIGNS | UNRECORDED | DEPTHS | real, 200, False, runs)
 
 
 PARTS = {
     "sheet-20": lambda runs: false_networks(DESIGNS, 20, True, runs),
-    "sheet-2000": lambda runs: false_networks(DESIGNS, 2000, True, runs),
+    "sheet-2000": lambda runs: false_networks(DESIGNS | UNRECORDED, 2000, True, runs),
     "values": without_sheet,
     "power": power,
     "time": time_ratios,

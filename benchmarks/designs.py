@@ -38,6 +38,20 @@ def course(rng, genes, steps, replicates, smooth):
     return mixed(rng, curves[:, times], rng.beta(4, 1, (genes, 1))), {"hours": 2 * times}
 
 
+def treated(rng, genes):
+    """Ten conditions x 3, of which the sheet does not say that half had one strong treatment."""
+    values, sheet = groups(rng, genes, [3] * 10)
+    return values + rng.uniform(0.3, 1.2) * rng.normal(size=(genes, 1)) * np.repeat(
+        [-1, 1], 15
+    ), sheet
+
+
+def stages(rng, genes):
+    """A course whose sheet calls its time points conditions."""
+    values, sheet = course(rng, genes, 12, 3, smooth=bool(rng.integers(2)))
+    return values, {"stage": [chr(65 + hours) for hours in sheet["hours"]]}
+
+
 def pairs(rng, genes):
     values, sheet = groups(rng, genes, [2] * 15, "patient")
     treated = np.array(sheet.pop("replicate")) == 2
@@ -91,6 +105,8 @@ DESIGNS = {
     "shared controls": ratios,
     "8 donors": cells,
 }
+UNRECORDED = {"unrecorded treatment": treated, "unrecorded time": stages}
+"""Only many genes can show these."""
 DEPTHS = {
     "log counts": lambda rng, genes: (np.log2(counts(rng, genes, 4, 4) + 1), {}),
     "shallow log-TPM": lambda rng, genes: (np.log2(tpm(rng, counts(rng, genes, 1, 8)) + 1), {}),

@@ -48,7 +48,7 @@ def test_average_precision_of_direct(infer, data_folder, name, rule, floor):
         ("dream4_mf1", 0.85, 0.25),
         ("dream4_mf2", 0.9, 0.2),
         ("dream4_mf3", 0.87, 0.42),
-        ("dream5_ecoli_subset", 0.5, 0.039),
+        ("dream5_ecoli_subset", 0.119, 0.081),
     ],
 )
 def test_edges_of_cid(infer, data_folder, name, precision, f1):

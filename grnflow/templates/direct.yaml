@@ -6,6 +6,7 @@ seed: 0
 inputs:
   # For your own data, replace the `simulate` line with a table of genes x samples:
   # expression: expression.tsv
+  # samples: samples.tsv  # a row for each sample: its condition, time, batch
   simulate: {model: syntren, genes: 300, samples: 150}
 
 roles:

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.designs import DEPTHS, DESIGNS, frames, infer, planted
+from benchmarks.designs import DEPTHS, DESIGNS, UNRECORDED, frames, infer, planted
+from grnflow.simulate.syntren import Syntren
 
 ENGINES = "ggm", "cid", "direct", "pairwise", "aracne", "clr"
 PEARSON = {"name": "pairwise", "measure": "pearson"}
@@ -26,7 +27,7 @@ def test_unrelated_genes_with_a_sheet(engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_unrelated_genes_without_a_sheet(engine):
-    assert networks(engine, DESIGNS | DEPTHS, 200, False) <= 3
+    assert networks(engine, DESIGNS | UNRECORDED | DEPTHS, 200, False) <= 3
 
 
 def test_these_cases_fool_a_test_that_ignores_the_design():
@@ -74,3 +75,13 @@ def test_a_plugin_that_ignores_the_design_has_its_p_values_set_aside(outside_plu
     assert result.edges["q_value"].isna().all()
     assert "p_if_independent" in result.edges
     assert "counts every sample as independent" in str(result.audit)
+
+
+def test_replicates_find_about_as_much_of_a_network_as_their_means():
+    data = Syntren(genes=200, samples=90, replicates=3).simulate(np.random.default_rng(0))
+    matrix, sheet = frames(data.values, data.sample_sheet.to_dict("list"))
+    whole, means = (
+        len(infer(matrix, sheet, "direct", 50, prepare=prepare).edges)
+        for prepare in ({}, {"average": "condition"})
+    )
+    assert whole > 0.8 * means > 30

@@ -50,8 +50,8 @@ class Family:
         best = f"the smallest p-value is {smallest:.2g}" if smallest < 1 else "none came close"
         return (
             f"No {subject} is significant after the correction for {counted(self.tests, 'test')}: "
-            f"{best}, and a lone link needs {self.single_link_alpha:.2g}. Use more samples, name "
-            "fewer sources and targets, or read the ranking as a list of guesses."
+            f"{best}, and a lone link needs {self.single_link_alpha:.2g}. Use more conditions, "
+            "name fewer sources and targets, or read the ranking as a list of guesses."
         )
 
     def state_power(

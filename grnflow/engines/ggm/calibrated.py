@@ -175,7 +175,7 @@ def _loss(candidates: pd.DataFrame) -> str:
     if unlinked := lost.get("no_link", 0) + lost.get("beaten", 0):
         return (
             f"{counted(unlinked, 'candidate')} followed the genes below as a set, but no link to "
-            "a single gene was both significant and direct. More samples would help."
+            "a single gene was both significant and direct. More independent samples would help."
         )
     if "not_specific" in lost:
         return (
@@ -185,8 +185,8 @@ def _loss(candidates: pd.DataFrame) -> str:
         )
     return (
         f"None of {counted(len(candidates), 'candidate')} passed the permutation test (smallest "
-        f"adjusted p-value: {candidates['p_adjusted'].min():.3g}). More samples, or fewer "
-        "candidates, would give it more power."
+        f"adjusted p-value: {candidates['p_adjusted'].min():.3g}). More independent samples, "
+        "or fewer candidates, would give it more power."
     )
 
 

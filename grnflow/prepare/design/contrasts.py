@@ -74,6 +74,9 @@ def make_strata(
 
     `terms` are groupings and courses, from coarse to fine. `unlike` are the groups within which
     genes may vary by different amounts.
+
+    No basis fits a course exactly, so there the principal components take over. That would cost
+    groups much power, since their components are mostly hubs.
     """
     samples, basis = profiles.shape[1], removed
     variances: list[float] = []
@@ -90,16 +93,20 @@ def make_strata(
         variances.extend(variance * weights / weights.mean())  # large groups weigh more
         return variance * (samples - 1 - len(basis)) / max(left, 1e-12)
 
-    for term in terms:
+    groupings = [term for term in terms if not isinstance(term, Course)]
+    has_course = len(groupings) < len(terms)
+    for term in terms if has_course else sorted(groupings, key=np.max):
         add(indicators(term.series if isinstance(term, Course) else term))
         for octave in _octaves(term) if isinstance(term, Course) else ():
             if max([add(rows) for rows in octave if len(rows)], default=0) < _LEVEL:
                 break
 
+    has_genes = len(basis) > len(removed) and len(profiles) >= LEAST_GENES
+    for row in _hidden_contrasts(profiles, basis) if has_genes else ():
+        add(row[None])
     contrasts, overfit = basis[len(removed) :], 0.0
-    if len(contrasts) and len(profiles) >= LEAST_GENES:
-        contrasts, variances = _principal(profiles, removed, contrasts)
-        overfit = 1 / len(profiles)
+    if has_genes and has_course:
+        (contrasts, variances), overfit = _principal(profiles, contrasts), 1 / len(profiles)
     order = np.argsort(variances)[::-1]
     widths, dimensions = _bands(np.array(variances)[order], overfit)
     block, share = _blocks(unlike), (samples - 1 - len(removed) - len(contrasts)) / samples
@@ -115,22 +122,24 @@ def make_strata(
     return replace(strata, dimensions=strata.dimensions * _evenness(strata, profiles))
 
 
-def _principal(profiles: Floats, removed: Floats, contrasts: Floats) -> tuple[Floats, list[float]]:
-    """The contrasts' principal components, with any of the rest that move most genes, and the
-    median gene's variance along each. So a treatment that rules the conditions counts once."""
-    (genes, samples), basis = profiles.shape, np.vstack([removed, contrasts])
-    if (freedom := samples - 1 - len(basis)) > 2:
-        rest = profiles - profiles @ basis.T @ basis
-        points = principal_components(rest)[:, -min(_HIDDEN_CONTRASTS, freedom // 3) :]
-        along = np.median(np.square(rest @ points), axis=0) / (
-            np.square(points).sum(axis=0) + 1e-30
-        )
-        chance = _MEDIAN_SQUARE * np.median(np.vecdot(rest, rest)) / freedom
-        strong = along > 2 * chance * (1 + np.sqrt(freedom / genes)) ** 2  # twice noise's best
-        contrasts = np.vstack([contrasts, unit_rows(points.T[strong])])
+def _hidden_contrasts(profiles: Floats, basis: Floats) -> Floats:
+    """The components of what is left that move most genes, as an unrecorded batch does."""
+    genes, samples = profiles.shape
+    if (freedom := samples - 1 - len(basis)) <= 2:
+        return basis[:0]
+    rest = profiles - profiles @ basis.T @ basis
+    points = principal_components(rest)[:, -min(_HIDDEN_CONTRASTS, freedom // 3) :]
+    along = np.median(np.square(rest @ points), axis=0) / (np.square(points).sum(axis=0) + 1e-30)
+    chance = _MEDIAN_SQUARE * np.median(np.vecdot(rest, rest)) / freedom
+    best_of_noise = chance * (1 + np.sqrt(freedom / genes)) ** 2
+    return unit_rows(points.T[along > 2 * best_of_noise])
+
+
+def _principal(profiles: Floats, contrasts: Floats) -> tuple[Floats, list[float]]:
+    """The contrasts' principal components, and the median gene's variance along each."""
     loadings = profiles @ contrasts.T
     axes = np.linalg.eigh(loadings.T @ loadings)[1]
-    axes *= np.copysign(1, np.cos(np.arange(samples)) @ contrasts.T @ axes)
+    axes *= np.copysign(1, np.cos(np.arange(profiles.shape[1])) @ contrasts.T @ axes)
     return axes.T @ contrasts, list(np.median(np.square(loadings @ axes), axis=0))
 
 
