@@ -3,18 +3,26 @@
     python benchmarks/design_calibration.py PART [RUNS]
 
 Parts: sheet-20, sheet-2000 (with a sample sheet, on so many genes), values (200 genes and no
-sheet), power, time.
+sheet), harder and harder-values (other designs, with a sheet and without), power, time.
 """
 
 from harness import cpu_seconds, expression, show  # isort: skip
 
 import os
 import sys
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from designs import DEPTHS, DESIGNS, UNRECORDED, frames, infer, planted
+from designs import DEPTHS, DESIGNS, HARDER, UNRECORDED, frames, infer, planted
 
+from grnflow import pipeline
+from grnflow.core.audit import Audit
+from grnflow.inputs import from_memory
+from grnflow.inputs.samples import join_frame
+from grnflow.jobs.session import session
+from grnflow.recipe.load import validate
+from grnflow.recipe.model import Recipe
 from grnflow.simulate.syntren import Syntren
 
 ENGINES = os.environ.get("ENGINES", "ggm cid direct pairwise aracne clr").split()
@@ -33,13 +41,30 @@ def shuffled_heat(rng, genes):
     return counts[np.arange(genes)[:, None], orders].reshape(genes, -1), {}
 
 
+def finds_a_network(study, engine):
+    """The engines share one preparation, which is half of a small run's time."""
+    recipe = validate(Recipe, {"engine": engine, "compute": {"workers": 1}})
+    if engine == "ggm":
+        study = replace(study, roles=replace(study.roles, targets=study.roles.targets[-20:]))
+    with session(recipe, Audit()) as context:
+        return len(pipeline.analyse(recipe, study, context).edges) > 0
+
+
 def false_networks(cases, genes, with_sheet, runs):
     for number, (name, draw) in enumerate(cases.items()):
         found = []
         for run in range(runs):
             matrix, sheet = frames(*draw(np.random.default_rng([genes, number, run]), genes))
             sheet, sources = sheet if with_sheet else None, min(100, genes // 4)
-            found.append([len(infer(matrix, sheet, e, sources).edges) > 0 for e in ENGINES])
+            roles = {
+                "sources": list(matrix.index[:sources]),
+                "targets": list(matrix.index[sources:]),
+            }
+            recipe, audit = validate(Recipe, {"engine": "pairwise", "roles": roles}), Audit()
+            dataset = from_memory(matrix, recipe, audit)
+            dataset = dataset if sheet is None else join_frame(dataset, sheet, audit)
+            study = pipeline.prepare(recipe, dataset, audit)
+            found.append([finds_a_network(study, engine) for engine in ENGINES])
         row = {"design": name} | dict(zip(ENGINES, 100 * np.mean(found, axis=0), strict=True))
         print(row, file=sys.stderr, flush=True)
         yield row
@@ -77,13 +102,15 @@ def time_ratios(_):
 
 def without_sheet(runs):
     real = {"ath_heat, shuffled": shuffled_heat} if os.environ.get("GRNFLOW_DATA") else {}
-    return false_networks(DESIGNS | UNRECORDED | DEPTHS | real, 200, False, runs)
+    return false_networks(DESIGNS | DEPTHS | real, 200, False, runs)
 
 
 PARTS = {
     "sheet-20": lambda runs: false_networks(DESIGNS, 20, True, runs),
-    "sheet-2000": lambda runs: false_networks(DESIGNS | UNRECORDED, 2000, True, runs),
+    "sheet-2000": lambda runs: false_networks(DESIGNS, 2000, True, runs),
     "values": without_sheet,
+    "harder": lambda runs: false_networks(UNRECORDED | HARDER, 200, True, runs),
+    "harder-values": lambda runs: false_networks(UNRECORDED | HARDER, 200, False, runs),
     "power": power,
     "time": time_ratios,
 }

@@ -52,6 +52,26 @@ def stages(rng, genes):
     return values, {"stage": [chr(65 + hours) for hours in sheet["hours"]]}
 
 
+def factorial(rng, genes):
+    """Six genotypes x six treatments x two replicates."""
+    sheet = {"genotype": np.arange(72) // 12, "treatment": np.arange(72) // 2 % 6}
+    effects = [rng.normal(size=(genes, 6))[:, of] * rng.random((genes, 1)) for of in sheet.values()]
+    return 2 * sum(effects) + 0.5 * rng.normal(size=(genes, 72)), sheet
+
+
+def subjects(rng, genes):
+    """Five subjects at ten times, each on a random walk of its own."""
+    walks = rng.normal(size=(genes, 5, 10)).cumsum(axis=2).reshape(genes, -1)
+    return mixed(rng, walks / 2), {"subject": np.arange(50) // 10, "day": np.arange(50) % 10}
+
+
+def few_respond(rng, genes):
+    """Eight conditions x 3, to which a quarter of the genes respond."""
+    designed = np.repeat(rng.normal(size=(genes, 8)), 3, axis=1)
+    values = mixed(rng, designed, 0.9 * (rng.random((genes, 1)) < 0.25))
+    return values, {"condition": np.arange(24) // 3}
+
+
 def pairs(rng, genes):
     values, sheet = groups(rng, genes, [2] * 15, "patient")
     treated = np.array(sheet.pop("replicate")) == 2
@@ -107,6 +127,11 @@ DESIGNS = {
 }
 UNRECORDED = {"unrecorded treatment": treated, "unrecorded time": stages}
 """Only many genes can show these."""
+HARDER = {
+    "6 x 6 x 2 factorial": factorial,
+    "5 subjects x 10 days": subjects,
+    "few genes respond": few_respond,
+}
 DEPTHS = {
     "log counts": lambda rng, genes: (np.log2(counts(rng, genes, 4, 4) + 1), {}),
     "shallow log-TPM": lambda rng, genes: (np.log2(tpm(rng, counts(rng, genes, 1, 8)) + 1), {}),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.designs import DEPTHS, DESIGNS, UNRECORDED, frames, infer, planted
+from benchmarks.designs import DEPTHS, DESIGNS, HARDER, UNRECORDED, frames, infer, planted
 from grnflow.simulate.syntren import Syntren
 
 ENGINES = "ggm", "cid", "direct", "pairwise", "aracne", "clr"
@@ -22,12 +22,17 @@ def networks(engine, cases, genes, with_sheet, **recipe):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_unrelated_genes_with_a_sheet(engine):
-    assert networks(engine, DESIGNS, 20, True) <= 2
+    assert networks(engine, DESIGNS | HARDER, 20, True) <= 2
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_unrelated_genes_without_a_sheet(engine):
     assert networks(engine, DESIGNS | UNRECORDED | DEPTHS, 200, False) <= 3
+
+
+def test_crossed_factors_are_strata_of_their_own():
+    cases = dict.fromkeys(range(8), HARDER["6 x 6 x 2 factorial"])
+    assert networks("pairwise", cases, 400, True) <= 2
 
 
 def test_these_cases_fool_a_test_that_ignores_the_design():

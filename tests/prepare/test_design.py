@@ -7,6 +7,7 @@ import pytest
 import grnflow
 from benchmarks.designs import DEPTHS, DESIGNS, frames, groups
 from grnflow.errors import UserError
+from grnflow.prepare.design.times import read_times
 from grnflow.simulate.syntren import Syntren
 
 
@@ -130,7 +131,7 @@ def test_pooled_files_are_batches(tmp_path):
     ("recipe", "cause"),
     [
         ({"design": {"condition": "conditon"}}, "design.condition.*conditon"),
-        ({"design": {"time": "stage"}}, "design.time: 'early' in the column stage"),
+        ({"design": {"time": "stage"}}, "design.time: in the column stage, 'early' is not"),
         ({"prepare": {"batch": "own"}}, "24 values in 24 samples"),
     ],
 )
@@ -138,3 +139,32 @@ def test_faulty_columns_are_named(recipe, cause):
     matrix, sheet = drawn("8 x 3", 20)
     with pytest.raises(UserError, match=cause):
         run(matrix, sheet.assign(own=range(24), stage="early"), **recipe)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["0", "30 min", "1,5h", "2 d", "2 wks", "1 month"],
+        ["day-1", "day-2", "day-10"],
+        ["-2", "0", "1.5"],
+        ["ZT0", "ZT4", "ZT12"],
+    ],
+)
+def test_times_are_put_in_order(cells):
+    assert (np.diff(read_times(np.array(cells, object))) > 0).all()
+
+
+@pytest.mark.parametrize("cells", [["E9.5", "P0"], ["2", "30 min"]])
+def test_times_in_unlike_units_are_not_guessed_at(cells):
+    assert read_times(np.array(cells, object)) is None
+
+
+def test_many_series_with_gaps_keep_the_contrasts_orthonormal():
+    rng = np.random.default_rng(0)
+    kept = rng.random(150) > 0.15
+    values = rng.normal(size=(200, 10, 15)).cumsum(axis=2).reshape(200, -1)[:, kept]
+    sheet = {"plant": np.arange(150)[kept] // 15, "time": np.arange(150)[kept] % 15}
+    rows = design(
+        *frames(values, sheet), design={"time": "time", "series": "plant"}
+    ).strata.contrasts
+    np.testing.assert_allclose(rows @ rows.T, np.eye(len(rows)), atol=1e-10)

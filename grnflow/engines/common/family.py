@@ -76,12 +76,10 @@ class Family:
             r_between, r = strata.critical_correlations(some, level, efficiency)
             if r_between > r + 0.01:
                 needed = f"about {r_between:.2f}" if r_between < 0.995 else "more than is possible"
-                between = (
-                    f" One that shows only from {design.unit} to {design.unit} needs {needed}."
-                )
-                between *= design.unit != "sample"
+                unit = "group" if design.unit == "sample" else design.unit
+                between = f" One that shows only from {unit} to {unit} needs {needed}."
         message = f"{setting}, a lone link needs a correlation of about {r:.2f}.{between}"
-        audit.note("power", message, correlation=r)
+        audit.note("power", message, correlation=r, between=between.strip())
 
     def restate_power(self, samples: int, penalty: float, audit: Audit) -> None:
         """Replace the statement, if tests that count so few samples, and multiply their p-values
@@ -90,9 +88,11 @@ class Family:
         for event in [event for event in audit.events if event["event"] == "power"]:
             if r > event.get("correlation", 1) + 0.02:
                 audit.events.remove(event)
-                setting = f"With {samples:,} effective samples and {counted(self.tests, 'test')}"
-                message = f"{setting}, a lone link needs a correlation of about {r:.2f}."
-                audit.note("power", message, correlation=r)
+                message = (
+                    f"With this model's misfit and {counted(self.tests, 'test')}, a lone link "
+                    f"needs a correlation of about {r:.2f}. {event['between']}"
+                )
+                audit.note("power", message.strip(), correlation=r)
 
 
 def edge_rule(significance: Significance) -> str:

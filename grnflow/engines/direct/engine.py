@@ -120,7 +120,9 @@ def _record_model(ranked: Ranked, expression: Expression, family: Family, audit:
         "on partial correlations"
     )
     trust, samples = ranked.fit
-    message = f"{verdict} (trust {trust:.2f}). The tests count {samples:,} effective samples."
+    message = f"{verdict} (trust {trust:.2f})."
+    if not expression.design.strata:  # else the design's test is the stricter
+        message += f" The tests count {samples:,} effective samples."
     audit.note("trust", message, trust=trust, effective_samples=samples)
     family.restate_power(samples, constants.STRAIGHT_PENALTY, audit)
 

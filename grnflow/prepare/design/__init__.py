@@ -102,7 +102,6 @@ def settle_design(
         )
         design = replace(design, strata=None, units=None, unit="sample", conditions=0)
     else:
-        (audit.note if design.strata else audit.record)(
-            "design", f"The design is {design.summary}."
-        )
+        say = audit.note if design.strata else audit.record
+        say("design", f"The design is {design.summary}.")
     return design, removed if is_depth else removed[:0]

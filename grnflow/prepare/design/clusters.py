@@ -14,6 +14,10 @@ from grnflow.stats.transforms import unit_rows
 
 LEAST_RATIO = 1.5
 """The median gene must vary this much more between groups than within them."""
+MANY_GROUPS = 4
+"""No switch of one regulator makes so many. Then the mean gene will do, since few may respond."""
+BULK = 0.9
+"""Beside a group with this share of the samples, the others are outliers, such as knock-outs."""
 MOST_SPREAD, SPREAD_NOISE = 0.5, 0.26
 """Of the members' margins to the next group, over their mean: a cut through a continuum gives
 more. Less the noise over the root of the group's size, and it takes three members to tell."""
@@ -96,11 +100,12 @@ def _lasting_clusters(distances: Floats) -> tuple[Indices, float]:
 
 
 def _moves_most_genes(profiles: Floats, groups: Indices) -> bool:
-    between = np.square(group_means(profiles, groups)) @ np.bincount(groups)
-    within, freedom = np.vecdot(profiles, profiles) - between, groups.max()
-    return bool(
-        np.median(between * (len(groups) - 1 - freedom) - LEAST_RATIO * within * freedom) > 0
-    )
+    sizes, freedom = np.bincount(groups), groups.max()
+    between = np.square(group_means(profiles, groups)) @ sizes
+    within = np.vecdot(profiles, profiles) - between
+    excess = between * (len(groups) - 1 - freedom) - LEAST_RATIO * within * freedom
+    typical = np.mean(excess) if np.sum(sizes > 1) >= MANY_GROUPS else np.median(excess)
+    return bool(typical > 0 and sizes.max() <= BULK * len(groups))
 
 
 def _stand_apart(distances: Floats, groups: Indices) -> bool:

@@ -8,7 +8,9 @@ import pandas as pd
 
 from grnflow.core.sheet import sheet_column, sheet_groups
 from grnflow.errors import UserError
+from grnflow.prepare.design.clusters import group_means
 from grnflow.prepare.design.contrasts import codes, principal_components
+from grnflow.prepare.design.curves import LEAST_DRIFT, memory
 from grnflow.prepare.design.times import TIME_HEADING, read_times
 from grnflow.recipe.design import DesignColumns
 from grnflow.stats.arrays import Floats, Indices, Labels, evenly
@@ -55,11 +57,14 @@ def _declared_times(columns: dict[str, Labels]) -> Floats:
     parts = []
     for name, cells in columns.items():
         if (times := read_times(cells)) is None:
-            cell = next(cell for cell in cells if read_times(np.array([cell], object)) is None)
+            odd = [cell for cell in cells if read_times(np.array([cell], object)) is None]
+            fault = f"{odd[0]!r:.40} is not a time" if odd else "the units cannot be compared"
             raise UserError(
-                f"design.time: {cell!r:.40} in the column {name} is not a time. Give a number, "
-                "with or without a unit, or leave the cell empty."
+                f"design.time: in the column {name}, {fault}. Give numbers, in one unit or in "
+                "min, h, days and the like, or leave a cell empty."
             )
+        if np.isnan(times).all():
+            raise UserError(f"design.time: the column {name} is empty.")
         parts.append(times)
     steps = np.unique(np.transpose(parts), axis=0, return_inverse=True)[1].ravel()
     return np.where(np.isnan(parts).any(axis=0), np.nan, steps)
@@ -74,7 +79,7 @@ def _add_what_matters(found: Columns, sheet: pd.DataFrame, profiles: Floats) -> 
     read = {name: read_times(cells[name]) for name in cells if TIME_HEADING.search(name)}
     times = {name: t for name, t in read.items() if t is not None and len(np.unique(t)) > 2}
     groups = {name: _binned(times[name]) if name in times else codes(cells[name]) for name in cells}
-    groups = {name: g for name, g in groups.items() if 0 < g.max() < min(REPLICATED * samples, 500)}
+    groups = {name: g for name, g in groups.items() if 0 < g.max() < min(samples - 1, 500)}
     if not groups:
         return
     known = codes(np.zeros(samples), *found.condition.values())
@@ -88,7 +93,11 @@ def _add_what_matters(found: Columns, sheet: pd.DataFrame, profiles: Floats) -> 
         finer = codes(known, column := groups.pop(name))
         if name in times and not found.time:
             found.time, found.times, known = {name: cells[name]}, times[name], finer
-        elif is_open and name not in times and finer.max() < REPLICATED * samples:
+        elif (
+            is_open
+            and name not in times
+            and (finer.max() < REPLICATED * samples or not known.any())
+        ):
             found.condition[name], known = cells[name], finer
         elif is_open and not found.time and name not in times and column.max() > known.max():
             found.others |= found.condition  # of two that cross, the finer holds the replicates
@@ -97,6 +106,15 @@ def _add_what_matters(found: Columns, sheet: pd.DataFrame, profiles: Floats) -> 
             found.others[name] = (
                 cells[name] if name not in times else _binned(times[name]).astype(str)
             )
+    for name in times:
+        if not found.time and _has_memory(profiles, known, times[name]):
+            found.time, found.times = {name: cells[name]}, times[name]
+
+
+def _has_memory(profiles: Floats, groups: Indices, times: Floats) -> bool:
+    """Whether neighbours in time are alike, though each group may take a path of its own."""
+    within = profiles - group_means(profiles, groups)[:, groups]
+    return bool(np.mean(memory(within[:, np.lexsort((times, groups))])) > LEAST_DRIFT)
 
 
 def _without_numbering(cells: Labels) -> Labels:

@@ -64,51 +64,76 @@ def beyond(rows: Floats, basis: Floats) -> tuple[Floats, Floats]:
     weights, axes = np.linalg.eigh(left @ left.T)
     axes *= np.copysign(1, np.cos(np.arange(len(rows))) @ axes)
     new = weights > 1e-7 * np.vecdot(rows, rows).max(initial=0)
-    return (axes[:, new] / np.sqrt(weights[new])).T @ left, weights[new]
+    found = unit_rows(axes[:, new].T @ left)
+    found -= found @ basis.T @ basis  # again, or rounding would grow from call to call
+    return np.linalg.qr(found.T).Q.T, weights[new]
+
+
+class _Span:
+    """Contrasts, added term by term, with the mean gene's variance along each."""
+
+    def __init__(self, profiles: Floats, removed: Floats) -> None:
+        self.profiles, self.basis = profiles, removed
+        self.variances: list[float] = []
+        self.left = np.vdot(profiles, profiles) - np.square(profiles @ removed.T).sum()
+
+    def add(self, rows: Floats) -> float:
+        """How much more the new contrasts vary than all that is still left."""
+        new, weights = beyond(rows, self.basis)
+        if not len(new):
+            return np.inf
+        variance = np.square(self.profiles @ new.T).sum() / len(new)
+        self.basis, self.left = np.vstack([self.basis, new]), self.left - variance * len(new)
+        self.variances.extend(variance * weights / weights.mean())  # large groups weigh more
+        return float(variance * (rows.shape[1] - 1 - len(self.basis)) / max(self.left, 1e-12))
+
+    def take(self) -> tuple[Floats, Floats]:
+        """Those added since the last call."""
+        variances, self.variances = np.array(self.variances), []
+        return self.basis[len(self.basis) - len(variances) :], variances
 
 
 def make_strata(
-    profiles: Floats, removed: Floats, terms: Sequence[Indices | Course], unlike: Indices
+    profiles: Floats,
+    removed: Floats,
+    terms: Sequence[Indices | Course],
+    unlike: Indices,
+    is_guessed: bool = False,
 ) -> Strata:
     """`profiles` are unit rows of some genes, which show how much each contrast varies.
 
-    `terms` are groupings and courses, from coarse to fine. `unlike` are the groups within which
-    genes may vary by different amounts.
+    `terms` are groupings and courses, from coarse to fine. Each gets strata of its own, since a
+    gene may follow one and not another. `unlike` are the groups within which genes may vary by
+    different amounts.
 
-    No basis fits a course exactly, so there the principal components take over. That would cost
-    groups much power, since their components are mostly hubs.
+    No basis fits a course exactly, so its principal components stand in for it; and for all the
+    terms at once if the course `is_guessed`. Those of groups are mostly hubs, and would cost power.
     """
-    samples, basis = profiles.shape[1], removed
-    variances: list[float] = []
-    left = np.vdot(profiles, profiles) - np.square(profiles @ removed.T).sum()
-
-    def add(rows: Floats) -> float:
-        """How much more the new contrasts vary than all that is still left."""
-        nonlocal basis, left
-        new, weights = beyond(rows, basis)
-        if not len(new):
-            return np.inf
-        variance = np.square(profiles @ new.T).sum() / len(new)
-        basis, left = np.vstack([basis, new]), left - variance * len(new)
-        variances.extend(variance * weights / weights.mean())  # large groups weigh more
-        return variance * (samples - 1 - len(basis)) / max(left, 1e-12)
-
-    groupings = [term for term in terms if not isinstance(term, Course)]
-    has_course = len(groupings) < len(terms)
-    for term in terms if has_course else sorted(groupings, key=np.max):
-        add(indicators(term.series if isinstance(term, Course) else term))
+    samples, has_genes = profiles.shape[1], len(profiles) >= LEAST_GENES
+    span, parts = _Span(profiles, removed), []
+    for term in terms:
+        span.add(indicators(term.series if isinstance(term, Course) else term))
+        if isinstance(term, Course) and not is_guessed:
+            parts.append((*span.take(), False))
         for octave in _octaves(term) if isinstance(term, Course) else ():
-            if max([add(rows) for rows in octave if len(rows)], default=0) < _LEVEL:
+            if max([span.add(rows) for rows in octave if len(rows)], default=0) < _LEVEL:
                 break
+        if not is_guessed:
+            parts.append((*span.take(), isinstance(term, Course)))
+    for row in _hidden_contrasts(profiles, span.basis) if terms and has_genes else ():
+        span.add(row[None])
+    parts.append((*span.take(), is_guessed))
 
-    has_genes = len(basis) > len(removed) and len(profiles) >= LEAST_GENES
-    for row in _hidden_contrasts(profiles, basis) if has_genes else ():
-        add(row[None])
-    contrasts, overfit = basis[len(removed) :], 0.0
-    if has_genes and has_course:
-        (contrasts, variances), overfit = _principal(profiles, contrasts), 1 / len(profiles)
-    order = np.argsort(variances)[::-1]
-    widths, dimensions = _bands(np.array(variances)[order], overfit)
+    contrasts, widths, dimensions = removed[:0], [], []
+    for rows, variances, is_course in parts:
+        overfit = 0.0
+        if is_course and has_genes and len(rows):
+            (rows, variances), overfit = _principal(profiles, rows), 1 / len(profiles)
+        order = np.argsort(variances)[::-1]
+        contrasts = np.vstack([contrasts, rows[order]])
+        for band in _bands(variances[order]):
+            widths.append(len(band))
+            dimensions.append(_effective_dimensions(band, overfit))
     block, share = _blocks(unlike), (samples - 1 - len(removed) - len(contrasts)) / samples
     if share:
         widths, dimensions = (
@@ -116,9 +141,7 @@ def make_strata(
             [*dimensions, *np.bincount(block) * share],
         )
     within = np.argsort(block, kind="stable")[: samples if share else 0]
-    strata = Strata(
-        removed, contrasts[order], within, np.cumsum([0, *widths]), np.array(dimensions)
-    )
+    strata = Strata(removed, contrasts, within, np.cumsum([0, *widths]), np.array(dimensions))
     return replace(strata, dimensions=strata.dimensions * _evenness(strata, profiles))
 
 
@@ -135,12 +158,12 @@ def _hidden_contrasts(profiles: Floats, basis: Floats) -> Floats:
     return unit_rows(points.T[along > 2 * best_of_noise])
 
 
-def _principal(profiles: Floats, contrasts: Floats) -> tuple[Floats, list[float]]:
+def _principal(profiles: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
     """The contrasts' principal components, and the median gene's variance along each."""
     loadings = profiles @ contrasts.T
     axes = np.linalg.eigh(loadings.T @ loadings)[1]
     axes *= np.copysign(1, np.cos(np.arange(profiles.shape[1])) @ contrasts.T @ axes)
-    return axes.T @ contrasts, list(np.median(np.square(loadings @ axes), axis=0))
+    return axes.T @ contrasts, np.median(np.square(loadings @ axes), axis=0)
 
 
 def principal_components(profiles: Floats) -> Floats:
@@ -186,18 +209,20 @@ def _octaves(course: Course) -> Iterator[list[Floats]]:
         yield [np.vstack(members * np.cos(k * phases) * (k < lengths)) for k in parts]
 
 
-def _bands(variances: Floats, overfit: float) -> tuple[list[int], list[float]]:
-    """Runs of falling variances, each with its effective dimensions by Satterthwaite's rule.
-
-    Principal components of so many genes look uneven by chance: by an `overfit` of their inverse.
-    """
-    widths, dimensions = [], []
+def _bands(variances: Floats) -> Iterator[Floats]:
+    """Runs of falling variances that are much alike."""
     while len(variances):
-        band = variances[variances >= variances[0] / BAND] + 1e-30
-        widths.append(len(band))
-        dimensions.append(1 / max(band @ band / band.sum() ** 2 - overfit, 1 / len(band)))
+        band = variances[variances >= variances[0] / BAND]
+        yield band + 1e-30
         variances = variances[len(band) :]
-    return widths, dimensions
+
+
+def _effective_dimensions(variances: Floats, overfit: float) -> float:
+    """By Satterthwaite's rule. Principal components look uneven by chance: by an `overfit` of one
+    over the number of genes."""
+    return float(
+        1 / max(variances @ variances / variances.sum() ** 2 - overfit, 1 / len(variances))
+    )
 
 
 def _blocks(groups: Indices) -> Indices:

@@ -14,6 +14,8 @@ from grnflow.stats.transforms import unit_rows
 LEAST_MEMORY, LEAST_GENE_MEMORY = 0.7, 0.25
 """The correlation of neighbours along the curve: in the second and third components, and in the
 median gene."""
+LEAST_DRIFT = 0.15
+"""The same within groups: from here on, they are stretches of a curve and no replicates."""
 LEAST_STEPS = 8
 _TRIED_SAMPLES = 200
 

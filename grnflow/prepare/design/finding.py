@@ -10,13 +10,11 @@ from grnflow.errors import counted
 from grnflow.prepare.design.clusters import find_groups, group_means
 from grnflow.prepare.design.columns import REPLICATED, Columns, read_columns
 from grnflow.prepare.design.contrasts import LEAST_GENES, Course, codes, make_strata
-from grnflow.prepare.design.curves import find_course, memory
+from grnflow.prepare.design.curves import LEAST_DRIFT, find_course, memory
 from grnflow.recipe.design import DesignColumns
 from grnflow.stats.arrays import Floats, Indices, Labels
 from grnflow.stats.transforms import unit_rows
 
-LEAST_DRIFT = 0.15
-"""Groups are stretches of a curve, not replicates, if their members are in order this much."""
 LEAST_UNITS = 4
 """Fewer groups cannot be resampled, so their samples are."""
 STRETCH = 4
@@ -40,19 +38,23 @@ def find_design(
     terms = _terms(columns, cells) + shown
     if not terms and not len(removed):
         return Design()
+    if not any(isinstance(term, Course) for term in terms):
+        terms.sort(key=np.max)
     unlike = codes(np.zeros(samples), *batches.values(), *columns.condition.values())
     if depth is not None and not unlike.any():  # shallow samples are noisier
         unlike = depth.argsort().argsort() * 3 // samples
-    meanings = columns.condition, batches, columns.series, columns.time
+    meanings = _finest(columns.condition), batches, columns.series, columns.time
     labels = [_joined(meaning.values(), samples) for meaning in meanings]
     table = pd.DataFrame(dict(zip(DESIGN_COLUMNS, labels, strict=True)))
-    strata = make_strata(profiles, removed, terms, unlike)
+    strata = make_strata(
+        profiles, removed, terms, unlike, any(isinstance(term, Course) for term in shown)
+    )
     units, unit = _units(columns, cells)
     return Design(
         strata,
         units,
         table,
-        _summary(columns, cells, table),
+        _summary(columns, cells, table, batches),
         unit,
         0 if units is None else int(cells.max()) + 1,
     )
@@ -131,28 +133,39 @@ def _units(columns: Columns, cells: Indices) -> tuple[Indices | None, str]:
     return cells, "condition" if columns.times is None else "time point"
 
 
+def _finest(columns: Mapping[str, Labels]) -> Mapping[str, Labels]:
+    """One of the columns, if it says all that they do."""
+    for name, cells in columns.items():
+        if codes(cells).max() == codes(*columns.values()).max():
+            return {name: cells}
+    return columns
+
+
 def _joined(columns: Iterable[Labels], samples: int) -> list[str]:
     return [" / ".join(cells) for cells in zip(*columns, strict=True)] or [""] * samples
 
 
-def _summary(columns: Columns, cells: Indices, table: pd.DataFrame) -> str:
+def _summary(
+    columns: Columns, cells: Indices, table: pd.DataFrame, batches: Mapping[str, Labels]
+) -> str:
     """Such as `8 conditions x 3 replicates`, with the columns that it rests on."""
-    sizes, parts = np.bincount(cells), []
+    sizes, parts = np.bincount(codes(cells, table["series"].to_numpy())), []
     if columns.times is not None:
         courses = max(table[name].nunique() for name in ("series", "condition"))
         points = len(np.unique(columns.times[~np.isnan(columns.times)]))
         parts.append(counted(points, "time point") + f" in {courses:,} series" * (courses > 1))
-    elif len(sizes) > 1:
+    elif cells.any():
+        sizes = np.bincount(cells)
         parts.append(counted(len(sizes), "condition"))
     if parts and sizes.max() > 1:
         parts[0] += (
             f" x {sizes.min():,}" + f" to {sizes.max():,}" * bool(np.ptp(sizes)) + " replicates"
         )
-    if (batches := table["batch"].nunique()) > 1:
-        parts.append(f"{batches:,} batches")
+    if levels := [f"{len(set(batch)):,}" for batch in batches.values() if len(set(batch)) > 1]:
+        parts.append(f"{' and '.join(levels)} batches")
     names = [*columns.condition, *columns.time, *columns.series, *columns.others]
     basis = ", ".join(
         dict.fromkeys(f"the column {name}" if name else "the values" for name in names)
     )
-    what = " in ".join(parts) or counted(len(cells), "sample")
+    what = " in ".join(parts) or f"{len(cells):,} samples with a shared trend"
     return f"{what} (from {basis})" if basis else what

@@ -12,7 +12,7 @@ TIME_HEADING = re.compile(
     r"|h|days?|weeks?)($|[\W_])",
     re.IGNORECASE,
 )
-_TIME = re.compile(r"([^\W\d_]*)[\s_]*(-?\d*[.,]?\d+(?:e[+-]?\d+)?)[\s_]*([^\W\d_]*)\.?")
+_TIME = re.compile(r"(?:([^\W\d_]+)-?)?[\s_]*(-?\d*[.,]?\d+(?:e[+-]?\d+)?)[\s_]*([^\W\d_]*)\.?")
 _SECONDS = {
     name: seconds
     for seconds, names in {
@@ -20,21 +20,28 @@ _SECONDS = {
         60: "m min mins minute minutes",
         3600: "h hr hrs hour hours hpi hpf hpt",
         86_400: "d day days dpi dpf das",
-        604_800: "w wk week weeks",
+        604_800: "w wk wks week weeks",
+        2_629_800: "mo month months",
+        31_557_600: "y yr yrs year years",
     }.items()
     for name in names.split()
 }
 
 
 def read_times(cells: Labels) -> Floats | None:
-    """Numbers in the order of the times, NaN for an empty cell; None if a cell is no time."""
-    times = {}
+    """Numbers in the order of the times, NaN for an empty cell. None if a cell is no time, or if
+    the units cannot be compared, as in `E9.5` and `P2`."""
+    times, units = {}, set()
     for cell in dict.fromkeys(cells):
         if found := _TIME.fullmatch(cell.strip().lower()):
-            before, amount, after = found.groups()
-            times[cell] = float(amount.replace(",", ".")) * _SECONDS.get(after or before, 1)
+            amount, unit = float(found[2].replace(",", ".")), found[3] or found[1] or ""
+            times[cell] = amount * _SECONDS.get(unit, 1)
+            if amount or unit:
+                units.add(unit)
         elif cell.strip() in MISSING:
             times[cell] = np.nan
         else:
             return None
+    if len(units) > 1 and not units <= _SECONDS.keys():
+        return None
     return np.array([times[cell] for cell in cells])
