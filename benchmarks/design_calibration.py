@@ -43,7 +43,8 @@ def shuffled_heat(rng, genes):
 
 def finds_a_network(study, engine):
     """The engines share one preparation, which is half of a small run's time."""
-    recipe = validate(Recipe, {"engine": engine, "compute": {"workers": 1}})
+    roles = {"targets": ["g0"]}  # not read: the study has its roles
+    recipe = validate(Recipe, {"engine": engine, "roles": roles, "compute": {"workers": 1}})
     if engine == "ggm":
         study = replace(study, roles=replace(study.roles, targets=study.roles.targets[-20:]))
     with session(recipe, Audit()) as context:
