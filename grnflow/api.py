@@ -1,6 +1,7 @@
 """The Python front: `grnflow.run` and `grnflow.infer`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError
-from grnflow.inputs import from_memory
+from grnflow.inputs import from_memory, prior_from_memory
 from grnflow.inputs.samples import join_frame
 from grnflow.jobs.session import session
 from grnflow.recipe.load import load, validate, with_options
@@ -45,12 +46,14 @@ def run(
     return result
 
 
-def infer(data: Any, recipe: Mapping[str, Any], *, samples: Any = None) -> Result:
+def infer(
+    data: Any, recipe: Mapping[str, Any], *, samples: Any = None, prior: Any = None
+) -> Result:
     """Infer a network from a DataFrame (genes in rows) or an AnnData. Writes and prints nothing.
 
     `recipe` is a recipe without `inputs`. `samples` is a sample sheet: a DataFrame indexed by
-    sample name. An AnnData's `obs` serves without it.
-    What was dropped or doubtful is in `result.audit`.
+    sample name. An AnnData's `obs` serves without it. `prior` is a DataFrame with `source`,
+    `target` and, if known, `weight` and `sign`. What was dropped or doubtful is in `result.audit`.
     """
     settings = validate(Recipe, recipe)
     if settings.inputs:
@@ -60,6 +63,8 @@ def infer(data: Any, recipe: Mapping[str, Any], *, samples: Any = None) -> Resul
     dataset = from_memory(data, settings, audit)
     if samples is not None:
         dataset = join_frame(dataset, samples, audit)
+    if prior is not None:
+        dataset = replace(dataset, prior=prior_from_memory(prior))
     study = pipeline.prepare(settings, dataset, audit)
     with session(settings, audit) as context:
         return pipeline.analyse(settings, study, context)

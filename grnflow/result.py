@@ -12,7 +12,7 @@ import pandas as pd
 from grnflow.core.audit import Event
 from grnflow.core.design import DESIGN_COLUMNS
 from grnflow.core.leads import find_leads
-from grnflow.core.network import Network
+from grnflow.core.network import EDGE_COLUMNS, Network
 from grnflow.core.study import Study
 from grnflow.recipe.analysis import Analysis
 
@@ -56,7 +56,11 @@ class Result:
         """The best pairs that are not edges, and why. None of them is confirmed."""
         limits, tests = self.recipe.significance, self.network.roles.unordered_pairs
         level = limits.alpha / (1 if limits.correction == "none" else tests)
-        return find_leads(self.network, self.study.expression, level, self.recipe.engine.layered)
+        network = self.network
+        leads = find_leads(network, self.study.expression, level, self.recipe.engine.layered)
+        if prior := network.roles.prior:
+            leads["in_prior"] = prior.holds(*(network.rows(leads[end]) for end in EDGE_COLUMNS[:2]))
+        return leads
 
     @cached_property
     def samples(self) -> pd.DataFrame:
@@ -104,10 +108,12 @@ class Result:
         return self.study.symbols.get(gene, gene)
 
     def best_pairs(self, count: int) -> pd.DataFrame:
-        """The top of the ranking: `source`, `target`, `score`."""
+        """The top of the ranking: `source`, `target`, `score` and, given a prior, `in_prior`."""
         sources, targets, scores = self.network.ranked_pairs().best(count)
         genes = pd.Index(self.network.genes)
-        return pd.DataFrame({"source": genes[sources], "target": genes[targets], "score": scores})
+        pairs = pd.DataFrame({"source": genes[sources], "target": genes[targets], "score": scores})
+        prior = self.network.roles.prior
+        return pairs.assign(in_prior=prior.holds(sources, targets)) if prior else pairs
 
     def to_networkx(self) -> "nx.DiGraph":
         """The network with every column as an attribute. An undirected edge is one arc whose

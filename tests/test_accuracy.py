@@ -12,14 +12,14 @@ def infer(data_folder):
     """Run on a public set, whose regulators are the sources unless others are given."""
     matrices = {}
 
-    def run(name, engine, targets="all", sources=None, **recipe):
+    def run(name, engine, targets="all", sources=None, edges=None, **recipe):
         folder = data_folder / name
         if name not in matrices:
             matrices[name] = pd.read_table(folder / "expression.tsv.gz", index_col=0)
         listed = folder / "regulators.txt"
         roles = {"sources": sources or (listed if listed.exists() else "all"), "targets": targets}
         recipe |= {"engine": engine, "roles": roles, "compute": {"workers": 1}}
-        return grnflow.infer(matrices[name], recipe)
+        return grnflow.infer(matrices[name], recipe, prior=edges)
 
     return run
 
@@ -78,3 +78,39 @@ def test_ggm_ranks_the_regulator_of_a_regulon(infer, data_folder):
         ranks.append(table.set_index("gene")["rank"].get(regulator, np.inf))
     assert np.mean(np.equal(ranks, 1)) >= 0.29
     assert np.mean(np.less_equal(ranks, 10)) >= 0.65
+
+
+def test_direct_cleans_a_noisy_prior_and_extends_a_partial_one(infer, data_folder):
+    name, rng = "dream5_ecoli_subset", np.random.default_rng(0)
+    known = {"edges": data_folder / name / "gold.tsv", "rule": "dream5"}
+    gold = pd.read_table(known["edges"]).set_axis(["source", "target"], axis=1)
+    genes, half = gold["target"].unique(), gold.sample(frac=0.5, random_state=0)
+    false = pd.concat([half.assign(target=rng.choice(genes, len(half))) for _ in range(5)])
+    noisy = infer(name, "direct", edges=pd.concat([half, false]), evaluate=known)
+    assert noisy.evaluation["edges"]["average_precision"] >= 0.51
+    partial = gold[gold["target"].isin(rng.permutation(genes)[len(genes) // 5 :])]
+    extended = infer(name, "direct", edges=partial, evaluate=known)
+    assert extended.evaluation["edges"]["outside_prior"]["average_precision"] >= 0.53
+
+
+def test_direct_with_yeast_promoters(infer, data_folder):
+    folder = data_folder / "yeast_gasch"
+    files = {
+        "promoters": "promoters.fa.gz",
+        "motifs": "motifs.jaspar",
+        "motif_genes": "symbols.tsv",
+    }
+    known = {"edges": folder / "gold.tsv", "rule": "dream5"}
+    prior = {key: folder / file for key, file in files.items()}
+    result = infer("yeast_gasch", "direct", prior=prior, evaluate=known)
+    assert result.evaluation["edges"]["average_precision"] >= 0.147
+
+
+def test_ggm_ranks_yeast_regulators_by_a_prior(infer, data_folder):
+    folder, ranks = data_folder / "yeast_gasch", []
+    prior = pd.read_table(folder / "prior.tsv.gz").rename(columns={"regulator": "source"})
+    for regulator, targets in pd.read_table(folder / "regulons.tsv").to_numpy()[::4]:
+        engine, few = {"name": "ggm", "layers": 1}, {"permutations": 19}
+        result = infer("yeast_gasch", engine, targets.split(","), edges=prior, significance=few)
+        ranks.append(result.regulators.set_index("gene")["rank"].get(regulator, np.inf))
+    assert np.exp(np.log(ranks).mean()) <= 20

@@ -47,6 +47,8 @@ class Engine(Plugin):
     uses_design: ClassVar[bool] = False
     """Whether its tests respect `expression.design`. If not, and the samples are not independent,
     a run warns of it and sets its p-values aside."""
+    uses_prior: ClassVar[bool] = False
+    """Whether it reads `roles.prior`. If not, a recipe that gives one is told so."""
 
     @abstractmethod
     def infer(
@@ -59,7 +61,7 @@ class Engine(Plugin):
         return {"alpha": 0.05, "correction": "bh", "permutations": 1000}
 
     def follows_paper(self) -> bool:
-        """Whether it is set to repeat a published procedure, which ignores the design."""
+        """Whether it is set to repeat a published procedure, which ignores design and prior."""
         return False
 
     def gene_lists(self) -> dict[str, Genes]:

@@ -35,3 +35,4 @@ class Knowledge:
     edges: NamedEdges | None = None
     regulators: list[str] | None = None
     regulators_missing: int = 0
+    prior: Sequence[NamedEdges] = ()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from grnflow.core.prior import Prior
 from grnflow.stats.arrays import Indices, Mask
 
 
@@ -16,6 +17,8 @@ class Roles:
     targets: Indices
     named: Mapping[str, Indices] = field(default_factory=dict)
     """The engine's own gene lists, by parameter."""
+    prior: Prior | None = None
+    """Known or likely edges from the sources, if the recipe gives any."""
 
     @property
     def genes(self) -> Indices:

@@ -9,6 +9,7 @@ from grnflow.core.network import Network
 from grnflow.core.roles import Roles
 from grnflow.core.study import Truth
 from grnflow.evaluate.pairs import ListedPairs, RankedPairs, pair_codes, scored_roles
+from grnflow.evaluate.prior import score_prior
 from grnflow.evaluate.scores import Cut, section
 from grnflow.evaluate.tally import Tally
 from grnflow.recipe.evaluate import Evaluate
@@ -43,6 +44,7 @@ def score_edges(network: Network, truth: Truth, settings: Evaluate) -> dict[str,
         **direction,
         **scores,
         "undirected": _undirected(ranked, edges, known, tally),
+        **(score_prior(prior, ranked, true) if (prior := network.roles.prior) else {}),
         "curves": tally.curves(),
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from grnflow.core.prior import Prior
 from grnflow.core.ranking import Ranking
 from grnflow.core.roles import Roles
 from grnflow.recipe.evaluate import Rule
@@ -44,6 +45,12 @@ class RankedPairs:
         """The scores of the ordered pairs, a block at a time."""
         return (scores for _, scores in self._blocks())
 
+    def outside(self, prior: Prior) -> Iterator[Floats]:
+        """The same, with the prior's pairs unranked."""
+        for sources, scores in self._blocks():
+            scores[prior.strengths[sources][:, self.ranking.targets].nonzero()] = np.nan
+            yield scores
+
     def unordered(self) -> Iterator[Floats]:
         """The same, with only the better direction of each pair of genes left ranked."""
         targets = self.ranking.targets
@@ -83,6 +90,9 @@ class ListedPairs:
 
     def ordered(self) -> Iterator[Floats]:
         yield self.best
+
+    def outside(self, prior: Prior) -> Iterator[Floats]:
+        yield self.best[~prior.holds(self.codes >> 32, self.codes & 0xFFFFFFFF)]
 
     def unordered(self) -> Iterator[Floats]:
         yield _best_of_each(pair_codes(np.sort(self.edges, axis=1)), self.scores)[1]

@@ -1,26 +1,22 @@
 """The genes and edges that a recipe names, matched to the matrix."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-
-import pandas as pd
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
-from grnflow.core.knowledge import Knowledge, NamedEdges
-from grnflow.errors import UserError, at_key, counted
+from grnflow.core.knowledge import Knowledge
+from grnflow.errors import UserError, counted
 from grnflow.inputs.budget import reading_within
-from grnflow.inputs.edges import ENDS, read_edges
 from grnflow.inputs.gene_lists import GeneFinder
 from grnflow.inputs.ids import IdMatcher
-from grnflow.inputs.quoting import quotable
+from grnflow.inputs.named_edges import matched, named_edges
+from grnflow.inputs.prior import read_prior
 from grnflow.inputs.symbols import read_symbols
-from grnflow.recipe.genes import EdgeFile
 from grnflow.recipe.model import Recipe
 
 
 def read_knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
-    """Read the symbols, the gene lists and the truth."""
+    """Read the symbols, the gene lists, the prior and the truth."""
     with reading_within(recipe.compute.memory_bytes):
         return _knowledge(dataset, recipe, audit)
 
@@ -34,11 +30,12 @@ def _knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
     finder = GeneFinder(matcher, list(dataset.samples), dataset.gene_sets, audit)
     knowledge, known = Knowledge(symbols, _role_lists(recipe, finder)), recipe.evaluate
     sources = [] if recipe.roles.sources == "all" else knowledge.lists["roles.sources"]
+    knowledge = replace(knowledge, prior=read_prior(dataset, recipe, finder, sources))
     if known.edges:
         edges = named_edges("evaluate.edges", known.edges, finder, sources)
         knowledge = replace(knowledge, edges=edges)
     elif dataset.true_edges is not None:
-        knowledge = replace(knowledge, edges=_named("", dataset.true_edges, finder))
+        knowledge = replace(knowledge, edges=matched("", dataset.true_edges, finder))
     if known.regulators:
         genes, lacking = finder.resolve("evaluate.regulators", known.regulators)
         knowledge = replace(knowledge, regulators=genes, regulators_missing=lacking)
@@ -63,19 +60,3 @@ def _role_lists(recipe: Recipe, finder: GeneFinder) -> dict[str, list[str]]:
             [*lists["roles.sources"], *lists["roles.targets"]] if genes == "all" else found
         )
     return lists
-
-
-def named_edges(key: str, file: EdgeFile, finder: GeneFinder, sources: Sequence[str]) -> NamedEdges:
-    """The edges of the file under a recipe key. `sources` is empty if every gene may be one."""
-    with at_key(key):
-        table = read_edges(file, finder.audit, finder.matcher, sources).distinct()
-        return _named(f"{key} ({file.label})", table, finder)
-
-
-def _named(place: str, table: pd.DataFrame, finder: GeneFinder) -> NamedEdges:
-    names = dict.fromkeys(name for end in ENDS for name in table[end].unique())
-    ids = {name: finder.matcher.find(name) for name in names}
-    lacking = [name for name, genes in ids.items() if not genes]
-    if place and len(lacking) == len(ids):
-        raise finder.mismatch(place, lacking)
-    return NamedEdges(place, table, ids, quotable(lacking, ids.keys() - lacking) if lacking else ())

@@ -1,40 +1,58 @@
-"""The genes whose promoter holds a motif."""
+"""Promoters from a FASTA file, and the genes whose promoter holds a motif."""
 
 import io
 import re
+from collections import defaultdict
 
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError, counted, import_extra, some
 from grnflow.inputs.ids import IdMatcher
 from grnflow.inputs.tables.text import read_text
+from grnflow.recipe.files import File
 from grnflow.recipe.genes import PromoterMotif
+
+_NOT_DNA = re.compile(r"[EFIJLOPQZ]")
+_BASES = str.maketrans("URYSWKMBDHVX", "T" + 11 * "N")
+
+
+def read_promoters(key: str, file: File, matcher: IdMatcher) -> dict[str, list[str]]:
+    """The promoters of the matrix's genes, in capitals, with N for any base that is unknown."""
+    fasta = import_extra("Bio.SeqIO.FastaIO", "promoters")
+    text = re.sub(r"^[ \t]+>", ">", read_text(file)[0], flags=re.M)
+    records = list(fasta.SimpleFastaParser(io.StringIO(text[max(0, text.find(">")) :])))
+    if not records:
+        raise UserError(f"{key}: {file.label} is not a FASTA file: no line begins with '>'.")
+    promoters = defaultdict(list)
+    for title, sequence in records:
+        words = [title, *re.split(r"[\s|:;,=()]+", title)]
+        for gene in next(filter(None, map(matcher.find, words)), []):
+            promoters[gene].append(_bases(sequence, f"{key}: {title!r:.40} in {file.label}"))
+    if not promoters:
+        raise UserError(
+            f"{key}: no promoter in {file.label} is named by a gene of the matrix. It has "
+            f"{some((title[:40] for title, _ in records), 3)}; the matrix has "
+            f"{some(matcher.genes, 3)}."
+        )
+    return dict(promoters)
+
+
+def _bases(sequence: str, place: str) -> str:
+    if sequence.lower() == "sequenceunavailable":  # as BioMart writes it
+        return ""
+    letters = re.sub("[^A-Z]", "", sequence.upper())
+    if stray := _NOT_DNA.search(letters):
+        raise UserError(f"{place} is not DNA: it has the letter {stray[0]}.")
+    return letters.translate(_BASES)
 
 
 def genes_with_motif(
     key: str, search: PromoterMotif, matcher: IdMatcher, audit: Audit
 ) -> list[str]:
     """The matrix's genes with the motif on either strand of any of their promoters."""
-    fasta = import_extra("Bio.SeqIO.FastaIO", "promoters")
-    name, (text, _) = search.promoters.label, read_text(search.promoters)
-    records = list(fasta.SimpleFastaParser(io.StringIO(text.lstrip())))
-    if not records:
-        raise UserError(f"{key}: {name} is not a FASTA file: no line begins with '>'.")
-    pattern = _either_strand(search.motif)
-    holds: dict[str, bool] = {}
-    for title, sequence in records:
-        words = [title, *re.split(r"[\s|:;,=()]+", title)]
-        for gene in next(filter(None, map(matcher.find, words)), []):
-            holds[gene] = holds.get(gene) or bool(
-                pattern.search(sequence.upper().replace("U", "T"))
-            )
-    if not holds:
-        raise UserError(
-            f"{key}: no promoter in {name} is named by a gene of the matrix. It has "
-            f"{some((title[:40] for title, _ in records), 3)}; the matrix has "
-            f"{some(matcher.genes, 3)}."
-        )
-    genes = [gene for gene, found in holds.items() if found]
-    searched = f"{counted(len(holds), 'gene')} with a promoter in {name}"
+    promoters = read_promoters(key, search.promoters, matcher)
+    name, pattern = search.promoters.label, _either_strand(search.motif)
+    genes = [gene for gene, own in promoters.items() if any(map(pattern.search, own))]
+    searched = f"{counted(len(promoters), 'gene')} with a promoter in {name}"
     if not genes:
         raise UserError(f"{key}: none of the {searched} has the motif {search.motif}.")
     message = f"{key}: {len(genes):,} of the {searched} have {search.motif} on either strand."

@@ -54,6 +54,7 @@ class _Explainer:
             return
         yield from self.gene(*genes) if len(genes) == 1 else self.pair(*genes)
         yield from self.by_engine(genes)
+        yield from (event["message"] for event in self.stored.audit if event["event"] == "prior")
 
     def by_engine(self, genes: Sequence[str]) -> list[str]:
         """The engine's account, from tables and events that call genes by their symbols."""
@@ -132,9 +133,12 @@ class _Explainer:
 
     def edge(self, edge: pd.Series) -> str:
         arrow = "->" if edge.directed else "--"
+        by_activity = not edge.sign and pd.notna(getattr(edge, "activity_correlation", None))
+        sign = "sign unknown" if by_activity else _SIGNS[edge.sign]
         numbers = {"score": edge.score, "p": edge.p_value, "q": edge.q_value}
         facts = [
-            _SIGNS[edge.sign] + ("" if edge.directed else ", direction unknown"),
+            sign + ("" if edge.directed else ", direction unknown"),
+            *_prior_facts(edge._asdict()),
             *(f"{name} {value:.3g}" for name, value in numbers.items() if pd.notna(value)),
         ]
         return f"{self.name(edge.source)} {arrow} {self.name(edge.target)}: {', '.join(facts)}."
@@ -143,7 +147,8 @@ class _Explainer:
         """A pair's place in the ranking, and the best rival for its target."""
         ranking = self.tables["ranking"]
         source, target = self.name(pair.source), self.name(pair.target)
-        sentence = f"{source} -> {target}, at place {place + 1:,} with score {pair.score:.3g}."
+        facts = ", ".join([f"score {pair.score:.3g}", *_prior_facts(pair)])
+        sentence = f"{source} -> {target}, at place {place + 1:,} with {facts}."
         rivals = ranking[(ranking["target"] == pair.target) & (ranking["score"] > pair.score)]
         if rivals.empty:
             return sentence
@@ -152,3 +157,7 @@ class _Explainer:
             f"{sentence} For {target}, it is beaten by {counted(len(rivals), 'candidate')}, "
             f"led by {self.name(best.source)} ({best.score:.3g})."
         )
+
+
+def _prior_facts(pair: Any) -> list[str]:
+    return [f"{'in' if pair['in_prior'] else 'not in'} the prior"] if "in_prior" in pair else []

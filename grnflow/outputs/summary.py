@@ -4,11 +4,18 @@ from grnflow.errors import counted, some
 from grnflow.result import Result
 
 _NAMED = 8
+_BEST_BY_PRIOR = 5
 
 
 def findings(result: Result) -> list[str]:
     """A few sentences: the network's size, its leading regulators and how it scored."""
-    return [*_network(result), *_leads(result), *_scores(result)]
+    return [
+        *_network(result),
+        *_prior(result),
+        *_leads(result),
+        *_scores(result),
+        *_prior_scores(result),
+    ]
 
 
 def _network(result: Result) -> list[str]:
@@ -55,3 +62,34 @@ def _scores(result: Result) -> list[str]:
             f"precision {scores['precision'] or 0:.2f} and recall {scores['recall'] or 0:.2f}."
         )
     return sentences
+
+
+def _prior(result: Result) -> list[str]:
+    edges, regulators, sentences = result.edges, result.regulators, []
+    if "in_prior" in edges and len(edges):
+        held = int(edges["in_prior"].sum())
+        sentences.append(
+            f"Of its edges, {held:,} confirm the prior and {len(edges) - held:,} are new."
+        )
+    if "p_prior" in regulators:
+        best = regulators[regulators["layer"] == 1].head(_BEST_BY_PRIOR)
+        names = ", ".join(map(result.symbol, best["gene"]))
+        sentences.append(
+            f"By the prior and the expression together, the best candidates are {names}. One that "
+            "its own transcript does not confirm stays out of the network."
+        )
+    return sentences
+
+
+def _prior_scores(result: Result) -> list[str]:
+    scores = result.evaluation.get("edges", {})
+    subjects = {
+        "prior": "The prior alone has",
+        "outside_prior": "Outside the prior, the ranking has",
+    }
+    return [
+        f"{subject} average precision {scores[key]['average_precision']:.3f} "
+        f"(chance: {scores[key]['chance']['average_precision']:.3f})."
+        for key, subject in subjects.items()
+        if key in scores
+    ]

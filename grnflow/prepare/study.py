@@ -13,6 +13,7 @@ from grnflow.core.study import Study, Truth
 from grnflow.errors import UserError, counted, some
 from grnflow.prepare.controls import contrasts
 from grnflow.prepare.matrix import prepare_matrix
+from grnflow.prepare.prior import prepare_prior
 from grnflow.recipe.figures import Figures
 from grnflow.recipe.model import Recipe
 from grnflow.stats.arrays import Indices
@@ -27,7 +28,8 @@ def prepare_study(dataset: Dataset, knowledge: Knowledge, recipe: Recipe, audit:
     expression, sheet, measured = prepare_matrix(dataset, needed, recipe, audit)
     rows = {gene: row for row, gene in enumerate(expression.genes)}
     sources, targets, *named = (_usable(key, genes, rows, audit) for key, genes in lists.items())
-    roles = Roles(sources, targets, dict(zip(recipe.engine.gene_lists(), named, strict=True)))
+    own_lists = dict(zip(recipe.engine.gene_lists(), named, strict=True))
+    roles = Roles(sources, targets, own_lists, prepare_prior(knowledge.prior, rows, sources, audit))
     if len(sources) == len(targets) == 1 and sources[0] == targets[0]:
         only = expression.genes[sources[0]]
         raise UserError(f"roles: {only} is the only source and the only target. Add other genes.")

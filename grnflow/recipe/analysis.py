@@ -12,6 +12,7 @@ from grnflow.recipe.figures import FigureChoice
 from grnflow.recipe.inputs import Inputs, RoleSettings
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.prepare import Prepare
+from grnflow.recipe.prior import PriorSources
 from grnflow.recipe.settings import refuse
 from grnflow.recipe.significance import Significance
 
@@ -38,6 +39,9 @@ class Analysis(Document):
     """Which samples are replicates or form a time course. `auto` works it out, and says what it
     found. `independent` asserts that no samples are."""
     prepare: Prepare = Field(default_factory=Prepare)
+    prior: PriorSources | None = None
+    """Known or likely edges: a table or matrix of them, `{promoters, motifs}`, or a list of these.
+    The expression decides how far each is trusted."""
     engine: Annotated[Engine, Registered(Engine)]
     """The inference method: its `name`, and that engine's own keys."""
     significance: FittedSignificance = Field(default_factory=Significance, validate_default=True)

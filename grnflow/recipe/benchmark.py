@@ -37,6 +37,7 @@ SCORES = (
         for prefix in ("", "undirected_", "regulators_")
         for score in (*_MEASURED, "known", "chance_average_precision")
     ),
+    *(prefix + score for prefix in ("prior_", "outside_prior_") for score in _MEASURED[:2]),
 )
 """The columns of `scores.tsv`, beside those that `evaluate.top` adds."""
 
@@ -55,6 +56,8 @@ class EngineEntry(Settings):
     """Keys that replace those of the data set's `prepare`, for this engine alone."""
     datasets: Names | None = None
     """The names of the data sets to run it on. Default: all."""
+    prior: bool = True
+    """Whether it is given the data sets' priors."""
 
     @classmethod
     def expand(cls, value: Any) -> Any:
@@ -82,7 +85,8 @@ class EngineEntry(Settings):
             prepare = prepare.model_copy(update=self.prepare.chosen())
         recipe = Recipe.model_validate(
             {key: getattr(dataset, key) for key in ("inputs", "roles", "design", "evaluate")}
-            | {"prepare": prepare, "engine": self.engine},
+            | {"prepare": prepare, "engine": self.engine}
+            | {"prior": dataset.prior if self.prior else None},
             context={"targets_drawn": dataset.draw.targets},
         )
         return recipe.model_copy(update={"significance": self.significance})
@@ -133,7 +137,8 @@ class Benchmark(Document):
         ],
         Field(min_length=1),
     ]
-    """Each is an engine as in a recipe, or `{engine, label, significance, prepare, datasets}`."""
+    """Each is an engine as in a recipe, or `{engine, label, significance, prepare, datasets,
+    prior}`."""
     replicates: Replicates = 1
     """How often each data set is simulated or drawn, and each engine run on it."""
     show: list[Annotated[str, AfterValidator(_is_a_score)]] | None = None

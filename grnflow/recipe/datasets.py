@@ -14,6 +14,7 @@ from grnflow.recipe.files import File
 from grnflow.recipe.inputs import Inputs, RoleSettings
 from grnflow.recipe.lists import Names
 from grnflow.recipe.prepare import Prepare
+from grnflow.recipe.prior import PriorSources
 from grnflow.recipe.settings import Settings, refuse
 
 S = TypeVar("S", bound=Settings)
@@ -36,6 +37,13 @@ class Draw(Settings):
     """Patterns, such as `bgr_*`, of genes that are never drawn as targets."""
     sources: PositiveInt | None = None
     """Use this many of the sources: all the known regulators, and others at random."""
+    prior: Annotated[float, Field(gt=0, le=1)] | None = None
+    """Make a prior from this share of the known edges."""
+    prior_noise: Annotated[float, Field(ge=0, le=1000)] = 0
+    """For each of that prior's edges, add so many false ones from the same regulator."""
+
+    def ignored(self) -> dict[str, str]:
+        return {} if self.prior else {"prior_noise": "draw.prior makes no prior"}
 
 
 class Point(NamedTuple):
@@ -63,6 +71,8 @@ class DataSet(Settings):
     roles: RoleSettings = Field(default_factory=RoleSettings)
     design: DesignChoice = "auto"
     prepare: Prepare = Field(default_factory=Prepare)
+    prior: PriorSources | None = None
+    """Known or likely edges, as in a recipe."""
     evaluate: Evaluate = Field(default_factory=Evaluate)
     draw: Draw = Field(default_factory=Draw)
     sweep: dict[str, Values] = Field(default_factory=dict)
@@ -132,6 +142,8 @@ class DataSet(Settings):
             return {("sweep",): "a file cannot be swept. List one data set for each."}
         if varied.draw.skip and not varied.draw.targets:
             return {("draw", "skip"): "would be ignored, because no targets are drawn. Remove it."}
+        if varied.draw.prior and not (self.inputs.simulate or self.evaluate.edges):
+            return {("draw", "prior"): "needs known edges to draw from. Add evaluate.edges."}
         return {}
 
 

@@ -25,6 +25,7 @@ _ORDER = (
     "roles",
     "design",
     "prepare",
+    "prior",
     "engine",
     "significance",
 )

@@ -14,6 +14,9 @@ roles:
   sources: {simulated: regulators}  # the candidates, such as all transcription factors
   targets: all
 
+# Known or likely edges, or promoters and motifs, help a great deal:
+# prior: dapseq.tsv
+
 engine:
   name: direct
 

@@ -14,6 +14,9 @@ roles:
   sources: {simulated: regulators}  # the candidates, such as all transcription factors
   targets: {simulated: pathway}     # the pathway: the bottom layer
 
+# Known or likely edges, or promoters and motifs, help a great deal:
+# prior: {promoters: upstream.fa, motifs: jaspar.txt}
+
 engine:
   name: ggm
   layers: 2         # layers of regulators to build, at most

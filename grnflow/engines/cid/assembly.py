@@ -29,13 +29,15 @@ def assemble(
     best = steps[order[firsts]]
 
     by_roles = ~roles.allow(steps["far"], steps["near"])
-    arrows = np.where(by_roles, 1, _arrows(steps, best, orient))
+    by_prior = roles.prior.arrows(steps["near"], steps["far"]) if roles.prior else 0 * by_roles
+    arrows = np.select([by_roles, by_prior != 0], [1, by_prior], _arrows(steps, best, orient))
     agreement = arrows * np.where(steps["near"] == best["near"][edge_of], 1, -1)
     along, against = (
         np.bincount(edge_of[agreement == way], minlength=len(best)) for way in (1, -1)
     )
     conflict, directed = (along > 0) & (against > 0), (along > 0) != (against > 0)
-    reasons = [by_roles[order[firsts]], conflict, directed], ["roles", "conflict", orient], "none"
+    causes = [by_roles[order[firsts]], by_prior[order[firsts]] != 0, conflict, directed]
+    reasons = causes, ["roles", "prior", "conflict", orient], "none"
     np.minimum.at(best["layer"], edge_of, steps["layer"])
 
     columns = _evidence(best, against > along, directed, genes)

@@ -9,6 +9,7 @@ from grnflow.core.roles import Roles
 from grnflow.engines.cid.binned import cid_both_ways
 from grnflow.engines.cid.marginal import MarginalTests, sources_in_reach
 from grnflow.engines.cid.paths import STEP, Paths, Records, start_genes
+from grnflow.engines.cid.prior import favour_held
 from grnflow.engines.cid.verdicts import AMBIGUOUS, DIRECT, NOT_SIGNIFICANT, merged, verdicts
 from grnflow.engines.cid.walk import walk
 from grnflow.engines.common.design_test import DesignTest
@@ -43,6 +44,8 @@ def grow_paths(job: Job, layers: int) -> Paths:
     cids = context.map("Measuring CIDs", cid_both_ways, tasks, expression.values)
     _fill(steps, links[edges], places, terms, np.vstack([np.empty((0, 2)), *cids]))
     steps["q_value"] = q_values[edges][places]
+    if roles.prior:
+        favour_held(ranking, roles.prior)
     _lift(ranking, links[edges], tests.roles)
     left_out = len(sources) < len(roles.sources)
     reach = {"reached": expression.genes[sources].tolist()} if left_out else {}

@@ -1,6 +1,7 @@
 """The cid engine: its keys, and the choice of procedure."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import inf
 from typing import Any, ClassVar, Literal
 
@@ -15,6 +16,7 @@ from grnflow.engines.cid import calibrated, explanations, limits, published
 from grnflow.engines.cid.assembly import Orient, assemble
 from grnflow.engines.cid.trail import record_paths
 from grnflow.engines.common.job import Job, unrestricted
+from grnflow.engines.common.prior_evidence import trusted_prior, with_prior_column
 from grnflow.recipe.genes import Genes
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
@@ -50,6 +52,7 @@ class Cid(Engine):
         "data with the coefficient of intrinsic dependence. doi:10.1186/s40529-019-0268-8"
     )
     uses_design: ClassVar[bool] = True
+    uses_prior: ClassVar[bool] = True
 
     procedure: Literal["calibrated", "published"] = "calibrated"
     """`calibrated` corrects for multiple testing and tests whether each link is direct.
@@ -100,7 +103,8 @@ class Cid(Engine):
         self, expression: Expression, roles: Roles, significance: Significance, context: Context
     ) -> Network:
         rows = roles.genes  # the others would only cost time
-        job = Job(expression, roles, significance, context).restricted(rows)
+        whole = Job(expression, roles, significance, context)
+        job = whole._replace(roles=replace(roles, prior=trusted_prior(whole))).restricted(rows)
         expression, roles = job.expression, job.roles
         if self.procedure == "published":
             paths = published.grow_paths(job, self._rules)
@@ -110,7 +114,7 @@ class Cid(Engine):
         stops = {expression.genes[start]: reason for start, reason in paths.stops.items()}
         record_paths(table, stops, significance.alpha, context.audit)
         return Network(
-            edges,
+            with_prior_column(edges, whole),
             unrestricted(paths.ranking, rows),
             tables={"paths": table, **paths.tables},
             empty_reason=paths.empty_reason,

@@ -37,7 +37,9 @@ class MarginalTests:
         )
         level = limits.alpha / self.per_target
         self.terms = sharpened(job, terms, roles, level)
-        self._choice = ParentChoice(self.terms, roles.sources, level, limits.alpha, test)
+        self._choice = ParentChoice(
+            self.terms, roles.sources, level, limits.alpha, test, job.roles.prior
+        )
 
     def q_values(self, links: Records) -> Floats:
         """The links' adjusted p-values. The pairs that are not among them count as failures."""

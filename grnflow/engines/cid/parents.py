@@ -8,10 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grnflow.core.prior import Prior
 from grnflow.engines.cid import constants
 from grnflow.engines.cid.constants import MOST_REGULATORS, RIVALS
 from grnflow.engines.cid.directness import cosines_per_gene, directness, residual_terms
 from grnflow.engines.cid.paths import Records
+from grnflow.engines.cid.prior import held_first
 from grnflow.engines.common.design_test import DesignTest
 from grnflow.stats.arrays import Floats, Indices, Mask
 from grnflow.stats.dependence import Terms
@@ -45,13 +47,17 @@ class ParentChoice:
     """The largest marginal p-value that admission can accept."""
     alpha: float
     design_test: DesignTest | None
+    prior: Prior | None
 
     def first_links(self, targets: Indices, scores: Floats) -> Records:
         """The most significant source of each target, significant or not."""
         picks = _top(scores, constants.FIRST_CHOICES)
         picked = np.take_along_axis(scores, picks, axis=1)
         p_values = self._p_values(picked, self.sources[picks], targets[:, None])
-        links = self._best(targets, picks, picked, p_values, np.where(picked < 0, 2, p_values))
+        keys = np.where(picked < 0, 2, p_values)
+        if self.prior:
+            keys = held_first(self.prior, self.sources[picks], targets[:, None], keys, self.level)
+        links = self._best(targets, picks, picked, p_values, keys)
         links["turn"], links["taken"] = 1, links["p_value"] <= self.level
         links["p_added"] = np.nan
         return links

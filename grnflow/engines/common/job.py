@@ -35,7 +35,9 @@ class Job(NamedTuple):
         )
         named = {key: np.searchsorted(rows, genes) for key, genes in self.roles.named.items()}
         ends = (np.searchsorted(rows, genes) for genes in (self.roles.sources, self.roles.targets))
-        return self._replace(expression=expression, roles=Roles(next(ends), next(ends), named))
+        prior = self.roles.prior.among(rows) if self.roles.prior else None
+        roles = Roles(next(ends), next(ends), named, prior)
+        return self._replace(expression=expression, roles=roles)
 
     def by_gene(self, transform: Callable[[Floats], R], values: Floats) -> list[R]:
         """A transform that takes each gene on its own, a block of genes at a time."""

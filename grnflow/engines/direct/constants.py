@@ -45,3 +45,22 @@ KNOCKOUT_FALL, KNOCKOUT_SHARE, KNOCKOUT_SPARE = 5, 0.2, 4
 """The deviations that a gene must fall; the share of genes that must, beyond a few outliers."""
 KNOCKOUT_NOISE, KNOCKOUT_CERTAIN = 3, 6
 """The deviations at which a target's move begins to count, and at which it can count no more."""
+
+# A prior.
+FITTED_GENES, FITTED_PAIRS = 4000, 6_000_000
+"""The model of the prior has six numbers, which a sample of the genes settles."""
+DRAWN_PAIRS, DRAWN_PER_REGULATOR = 30_000, 100
+"""Of their pairs, so many are drawn in the prior, and at least as many outside it."""
+LEAST_OWN_WEIGHT = 0.4
+"""Of the transcript's surprise. Binding assays understate it, since most sites do nothing."""
+WEIGHT_PULL = 0.25
+"""The precision of the weights before any data. It only keeps a tiny prior's fit finite."""
+LEAST_FALSE_SHARE = 0.05
+"""Of any regulon. Without it, no evidence could outweigh a curated edge."""
+PRIOR_SHORTLIST = 20
+"""A target's best sources under a prior: as many as `max_parents` may ask for."""
+LEAST_EXPRESSION_FACTOR = 2
+"""By which the expression must raise a prior edge's odds. In real data most genes correlate, so
+the test alone would confirm most of any prior."""
+ACTIVITY_PENALTY = 5
+"""Each gene of a pair may have an activity. With the two shapes, the shares of alpha sum to 1."""

@@ -36,6 +36,8 @@ def tested_pairs(job: Job, ranked: Ranked, parents: int, profiles: Profiles) -> 
     pairs = pd.concat(tests, ignore_index=True).assign(
         score=scores[columns, best].ravel(), probability=ranked.probabilities[columns, best].ravel()
     )
+    if ranked.expression_factors is not None:
+        pairs["expression_factor"] = ranked.expression_factors[columns, best].ravel()
     return pairs[_leads(pairs, ranking)].sort_values("score", ascending=False, kind="stable")
 
 

@@ -12,8 +12,11 @@ from grnflow.core.network import Network, edge_table, holding
 from grnflow.core.roles import Roles
 from grnflow.engines.common.family import Family, check_pairs, edge_rule
 from grnflow.engines.common.job import Job
+from grnflow.engines.common.prior_evidence import Regulons, trusted_prior, with_prior_column
 from grnflow.engines.direct import constants
 from grnflow.engines.direct.edges import tested_pairs
+from grnflow.engines.direct.prior import rank_with_prior
+from grnflow.engines.direct.prior_edges import describe_prior_evidence, tested_with_prior
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.ranking import Ranked, rank
 from grnflow.errors import counted
@@ -21,6 +24,7 @@ from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
 
 _REJECTED_COLUMNS = ["source", "target", "score", "p_value", "q_value", "partial_correlation"]
+_REJECTED_COLUMNS += ["expression_factor", "activity_correlation"]  # under a prior
 
 
 class Direct(Engine):
@@ -32,6 +36,7 @@ class Direct(Engine):
         "correlations, and George EI, McCulloch RE (1993), JASA 88:881, for Gibbs selection."
     )
     uses_design: ClassVar[bool] = True
+    uses_prior: ClassVar[bool] = True
 
     max_parents: Annotated[int, Field(ge=1, le=20)] = 5
     """How many of each target's best-ranked sources are tested for the network. The ranking does
@@ -45,16 +50,24 @@ class Direct(Engine):
             Family(roles.unordered_pairs, significance),
         )
         profiles = Profiles.of(job)
-        ranked = rank(job, profiles)
+        prior = trusted_prior(job)
+        regulons = Regulons.of(prior.parts[0], prior.trust) if prior else None
+        ranked = rank_with_prior(job, profiles, regulons) if regulons else rank(job, profiles)
         _record_model(ranked, expression, family, context.audit)
         pairs = tested_pairs(job, ranked, self.max_parents, profiles)
+        if regulons:
+            pairs = tested_with_prior(job, pairs, profiles, regulons, ranked.fit.samples)
         pairs["q_value"] = family.q_values(pairs["p_value"].to_numpy())
-        directed = ~roles.allow(pairs["target"].to_numpy(), pairs["source"].to_numpy())
+        sources, targets = pairs["source"].to_numpy(), pairs["target"].to_numpy()
+        directed = ~roles.allow(targets, sources)
+        if prior:
+            directed |= prior.arrows(sources, targets) > 0
         pairs = pairs.assign(**{end: expression.genes[pairs[end]] for end in ("source", "target")})
         passed = (pairs["q_value"] <= significance.alpha).to_numpy()
         columns = {key: column.to_numpy() for key, column in pairs[passed].items()}
         edges = edge_table(directed=directed[passed], **columns)
-        rejected = pairs.loc[~passed, _REJECTED_COLUMNS].reset_index(drop=True)
+        rejected = pairs[~passed].filter(_REJECTED_COLUMNS).reset_index(drop=True)
+        edges, rejected = with_prior_column(edges, job), with_prior_column(rejected, job)
         passing = f"Of {family.tests:,} pairs, {len(edges):,} passed."
         context.audit.record("tests", f"{self._rule(significance)} {passing}")
         reason = family.why_none_passed(pairs["p_value"].min())
@@ -79,6 +92,9 @@ class Direct(Engine):
         seconds = 0.3 + 1.2e-7 * genes * samples + 6e-11 * short * sources * samples
         seconds += targets * (6e-4 + 6e-7 * samples + sources * (3e-8 + 1e-10 * samples))
         size = 24 * genes * samples + 8 * sources * samples
+        if roles.prior:  # each gene's neighbours among all, and a second matrix of scores
+            seconds += 0.5 + targets * (3e-4 + 2e-8 * genes + 1e-7 * sources)
+            size += 4 * roles.pairs + 40 * min(constants.FITTED_PAIRS, sources * genes)
         return Cost(
             seconds, size + 10 * targets * min(constants.SHORTLIST, sources) ** 2, 4 * roles.pairs
         )
@@ -141,5 +157,7 @@ def _pair_tests(pair: Sequence[str], tables: Tables) -> Iterator[str]:
             f"q {test.q_value:.2g}. Given any better-ranked sources, their partial correlation is "
             f"{test.partial_correlation:.2f}."
         )
+    for tested in edges, rejected:
+        yield from describe_prior_evidence(tested)
     if edges.empty and rejected.empty:
         yield "The pair was lost at the ranking: it was not among the best few that are tested."

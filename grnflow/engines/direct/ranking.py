@@ -31,6 +31,8 @@ class Ranked(NamedTuple):
     fit: Fit
     knockouts: Indices
     """The genes that were recognised as knocked out."""
+    expression_factors: Floats | None = None
+    """Under a prior, targets x candidates: how many times the expression raises the edge's odds."""
 
 
 def rank(job: Job, profiles: Profiles) -> Ranked:

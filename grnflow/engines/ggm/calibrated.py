@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from grnflow.core.prior import Prior
 from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.family import Family
 from grnflow.engines.common.job import Job
@@ -16,6 +17,7 @@ from grnflow.engines.ggm.constants import (
 )
 from grnflow.engines.ggm.evidence import Evidence
 from grnflow.engines.ggm.layers import Layer, Step
+from grnflow.engines.ggm.prior import Guide
 from grnflow.engines.ggm.selection import Selection, Thresholds, Views, times_selected
 from grnflow.engines.ggm.set_scores import other_set_scores, redundancy_weights, shuffled_maxima
 from grnflow.errors import counted
@@ -30,16 +32,26 @@ _TASK_CANDIDATES = 250
 
 
 class Calibrated:
-    """Called with a step, it gives the layer. `others` are the values of genes without a role."""
+    """Called with a step, it gives the layer. `others` are the values of genes without a role.
+
+    A trusted `prior` covers the job's genes and then those others.
+    """
 
     def __init__(
-        self, job: Job, measured: Floats, others: Floats, alphas: list[float], lists_triplets: bool
+        self,
+        job: Job,
+        measured: Floats,
+        others: Floats,
+        alphas: list[float],
+        lists_triplets: bool,
+        prior: Prior | None,
     ) -> None:
         self.measured, self.alphas, self.lists_triplets = measured, alphas, lists_triplets
         shapes = job.by_gene(correlation_shapes, measured)
         self.shapes = Shapes(*map(np.concatenate, zip(*shapes, strict=True)))
         parts = job.by_gene(_profiles, job.expression.values) + job.by_gene(_profiles, others)
         self.damped = damp(np.concatenate(parts))
+        self.guide = Guide(prior, self.damped) if prior and prior.strengths.nnz else None
         strata = job.expression.design.strata
         self.design_test = DesignTest(strata, measured[:, None]) if strata else None
 
@@ -48,6 +60,9 @@ class Calibrated:
         shuffled, chance = _shuffled_maxima(step, views), self._chance_scores(step, views)
         thresholds, q_links = _thresholds(step, views, shuffled, chance, len(self.damped))
         selection = Selection(views, thresholds)
+        by_chance = _reaching(chance, views.scores)
+        support = self.guide(step, views.weights) if self.guide else None
+        of_prior = support.apply(selection, (1 + by_chance) / (1 + len(chance))) if support else {}
         linked_only = np.where(selection.linked, views.correlations, np.nan)
         evidence = Evidence(step, views.below, linked_only, self.alphas)
         candidates = pd.DataFrame(
@@ -55,16 +70,17 @@ class Calibrated:
                 "score": views.scores,
                 "outcome": selection.outcomes(),
                 "p_adjusted": (1 + _reaching(shuffled, views.scores)) / (1 + len(shuffled)),
-                "by_chance": _reaching(chance, views.scores) / RANDOM_SETS,
+                "by_chance": by_chance / RANDOM_SETS,
                 "stability": _stability(step, selection),
                 "triplets": evidence.counts,
                 "targets": selection.linked.sum(axis=1),
             }
+            | of_prior
         ).iloc[selection.order]
 
         def describe(z: Indices, x: Indices) -> dict[str, object]:
             return {
-                "directed": step.number == 1,
+                "directed": step.number == 1 or (support.arrows[z, x] > 0 if support else False),
                 "sign": np.sign(views.correlations[z, x]),
                 "p_value": correlation_p_values(views.links[z, x], views.samples - 2),
                 "q_value": q_links[z, x],
@@ -156,7 +172,9 @@ def _stability(step: Step, selection: Selection) -> Floats:
 
 def _beaten(step: Step, selection: Selection) -> pd.DataFrame:
     """The contenders' significant links that are no edges, each with the leader that beat it."""
-    z, x = np.nonzero((selection.linked & ~selection.direct)[selection.contenders])
+    z, x = np.nonzero(
+        (selection.linked & ~selection.direct & ~selection.reversed)[selection.contenders]
+    )
     z = selection.contenders[z]
     return pd.DataFrame(
         {
@@ -172,6 +190,8 @@ def _beaten(step: Step, selection: Selection) -> pd.DataFrame:
 
 def _loss(candidates: pd.DataFrame) -> str:
     lost = candidates["outcome"].value_counts()
+    if "downstream" in lost:
+        return "The prior makes the candidates that passed the targets of the genes below."
     if unlinked := lost.get("no_link", 0) + lost.get("beaten", 0):
         return (
             f"{counted(unlinked, 'candidate')} followed the genes below as a set, but no link to "

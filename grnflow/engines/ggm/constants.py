@@ -8,6 +8,11 @@ KEPT_SHARE = 0.5
 """Of a link, given the leader. Noise in the leader leaves a trace of any link, but no more."""
 RESAMPLES, RESAMPLED_SHARE = 100, 0.8
 """Behind `stability`. Halves would leave a small study no power."""
+TRANSCRIPT_WEIGHT, ACTIVITY_WEIGHT = 0.75, 0.5
+"""Beside a prior's count of targets below. A transcript may follow a pathway that it does not
+regulate, and the activity partly repeats the count."""
+TYPICAL_GENES = 1000
+"""Enough to show how closely any gene follows a prior regulon's activity."""
 
 FOLDS, REPEATS = 5, 10
 """Of the published cross-validation. One repeat would give another layer for each seed."""

@@ -14,6 +14,7 @@ from grnflow.core.expression import Expression
 from grnflow.core.network import Network
 from grnflow.core.roles import Roles
 from grnflow.engines.common.job import Job, unrestricted
+from grnflow.engines.common.prior_evidence import trusted_prior, with_prior_column
 from grnflow.engines.ggm.calibrated import Calibrated
 from grnflow.engines.ggm.explain import explain
 from grnflow.engines.ggm.layers import Layer, Step, stack_layers
@@ -46,6 +47,7 @@ class Ggm(Engine):
     )
     needs_targets: ClassVar[bool] = True
     layered: ClassVar[bool] = True
+    uses_prior: ClassVar[bool] = True
     uses_design: ClassVar[bool] = True
 
     procedure: Literal["calibrated", "published"] = "calibrated"
@@ -121,7 +123,8 @@ class Ggm(Engine):
         self, expression: Expression, roles: Roles, significance: Significance, context: Context
     ) -> Network:
         rows, alphas = roles.genes, self.alphas(significance)
-        job = Job(expression, roles, significance, context).restricted(rows)
+        whole = Job(expression, roles, significance, context)
+        job = whole.restricted(rows)
         unit_vectors = cast(Correlation, self.measure).unit_vectors
         measured = np.concatenate(job.by_gene(unit_vectors, job.expression.values))
         procedure: Callable[[Step], Layer]
@@ -130,11 +133,14 @@ class Ggm(Engine):
         else:  # of a huge matrix, an even sample of the other genes shows the programmes
             others = np.delete(np.arange(len(expression.genes)), rows)
             most = max(_LEAST_BACKGROUND, _BACKGROUND_VALUES // len(expression.samples))
-            background = expression.values[others[evenly(len(others), most)]]
-            procedure = Calibrated(job, measured, background, alphas, self.triplets)
+            others, prior = others[evenly(len(others), most)], trusted_prior(whole)
+            prior = prior.among(np.append(rows, others)) if prior else None
+            background = expression.values[others]
+            procedure = Calibrated(job, measured, background, alphas, self.triplets, prior)
         network = stack_layers(job, procedure, self.sizes)
         ranking = unrestricted(network.ranked_pairs(), rows)
-        return replace(network, ranking=ranking, tunings=tunings(network.tables))
+        edges = with_prior_column(network.edges, whole)
+        return replace(network, edges=edges, ranking=ranking, tunings=tunings(network.tables))
 
     def check(
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit

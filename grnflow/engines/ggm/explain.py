@@ -34,7 +34,7 @@ def _candidate(row: Any, tables: Tables) -> str:
         evidence += f", and is selected in {row.stability:.0%} of resamples"
     if not row.selected and rivals:
         evidence += f". The last selected, {rivals[-1].gene}, scored {rivals[-1].score:.3g}"
-    return f"{place}. {' '.join([*_tests(row), _verdict(row, tables)])} {evidence}."
+    return f"{place}. {' '.join([*_prior(row), *_tests(row), _verdict(row, tables)])} {evidence}."
 
 
 def _triplets(row: Any) -> str:
@@ -43,6 +43,17 @@ def _triplets(row: Any) -> str:
     if row.targets == 1:
         return "It is linked to one gene below, too few for a triplet"
     return f"It interferes with {counted(row.triplets, 'pair')} of the layer below"
+
+
+def _prior(row: Any) -> list[str]:
+    if not hasattr(row, "p_prior"):
+        return []
+    if pd.isna(row.p_prior):
+        return ["The prior knows none of its targets, which does not count against it."]
+    return [
+        f"The prior gives it {row.prior_targets:,} of the genes below (p {row.p_prior:.2g}), which "
+        f"follow its other targets with p {row.p_activity:.2g}."
+    ]
 
 
 def _tests(row: Any) -> list[str]:
@@ -68,6 +79,7 @@ def _verdict(row: Any, tables: Tables) -> str:
         "not_specific": "That is too many, so it was lost as not specific to these genes.",
         "no_link": "It was lost because none of its links to a single gene is significant.",
         "beaten": f"It was lost because each of its links is better explained by {leaders}.",
+        "downstream": "It was lost because the prior makes it a target of the genes it follows.",
         "outranked": "It was lost when the layer was cut to size.",
     }[row.outcome]
 

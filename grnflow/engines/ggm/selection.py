@@ -118,7 +118,12 @@ class Selection:
         self.partials: Floats = np.zeros_like(views.damped)
         if len(self.contenders):
             self._weigh_against_leaders()
-        self.selected = self.order[self.direct[self.order].any(axis=1)][: thresholds.size]
+        self.reversed: Mask = np.zeros_like(self.linked)
+        """The direct links that a prior has ruled out, as it knows them the other way round."""
+
+    @property
+    def selected(self) -> Indices:
+        return self.order[self.direct[self.order].any(axis=1)][: self.thresholds.size]
 
     def outcomes(self) -> Labels:
         """For each candidate: `selected`, or the first test that it failed."""
@@ -126,6 +131,7 @@ class Selection:
             "not_significant": self.views.scores <= self.thresholds.significant,
             "not_specific": self.views.scores <= self.thresholds.specific,
             "no_link": ~self.linked.any(axis=1),
+            "downstream": self.reversed.any(axis=1) & ~self.direct.any(axis=1),
             "beaten": ~self.direct.any(axis=1),
         }
         outcomes = np.select(list(failed.values()), list(failed), "outranked").astype(object)

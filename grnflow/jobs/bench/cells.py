@@ -66,7 +66,7 @@ def rows_of(value: CidValue, study: Study) -> Indices:
 
 def _run(cell: Cell, grid: Grid, replicate: Replicate) -> Outcome:
     recipe, benchmark = grid.recipe(cell, replicate), grid.benchmark
-    study = pipeline.prepare(recipe, replicate.dataset, Audit())
+    study = pipeline.prepare(recipe, grid.dataset(cell, replicate), Audit())
     result, seconds = _analyse_warm(recipe, study)
     edges, true_edges = [], []
     if benchmark.count:

@@ -1,15 +1,17 @@
-"""Samples and roles drawn at random for one replicate."""
+"""Samples, roles and a prior drawn at random for one replicate."""
 
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from math import ceil
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from grnflow.core.dataset import Dataset
 from grnflow.core.study import Study
 from grnflow.errors import UserError, at_key
-from grnflow.recipe.datasets import DataSet
+from grnflow.recipe.datasets import DataSet, Draw
 from grnflow.recipe.inputs import RoleSettings
 from grnflow.stats.arrays import Indices
 
@@ -51,6 +53,20 @@ def draw_roles(study: Study, settings: DataSet, rng: Generator) -> dict[str, obj
         sources = _first(np.append(kept, others), draw.sources, "sources")
     roles = RoleSettings(sources=genes[sources].tolist(), targets=genes[targets].tolist())
     return {"roles": roles, "evaluate": evaluate}
+
+
+def draw_prior(study: Study, draw: Draw, rng: Generator) -> pd.DataFrame:
+    """A share of the known edges, and false ones from the same regulators, as far as there are."""
+    edges, genes = study.truth.edges, study.expression.genes
+    assert edges is not None
+    assert draw.prior
+    edges = edges[np.isin(edges[:, 0], study.roles.sources)]
+    parts = [kept := rng.permutation(edges)[: ceil(draw.prior * len(edges))]]
+    for source, count in zip(*np.unique(kept[:, 0], return_counts=True), strict=True):
+        others = np.setdiff1d(np.arange(len(genes)), [source, *edges[edges[:, 0] == source, 1]])
+        false = rng.permutation(others)[: int(draw.prior_noise * count + rng.random())]
+        parts.append(np.column_stack([np.full(len(false), source), false]))
+    return pd.DataFrame(genes[np.concatenate(parts)], columns=["source", "target"])
 
 
 def _some(pool: Indices, count: int, key: str, rng: Generator) -> Indices:

@@ -1,14 +1,14 @@
 """The cells of a benchmark, and the data that each one sees."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.seeds import seeded
-from grnflow.jobs.bench.draw import draw_roles, draw_samples
+from grnflow.jobs.bench.draw import draw_prior, draw_roles, draw_samples
 from grnflow.recipe.benchmark import Benchmark
 from grnflow.recipe.datasets import Point
 from grnflow.recipe.model import Recipe
@@ -55,10 +55,20 @@ class Grid:
         if settings.draw.samples:
             dataset = draw_samples(dataset, settings.draw.samples, seeded(seed, "samples"))
         sections: dict[str, object] = {"seed": seed}
-        if settings.draw.sources or settings.draw.targets:
-            study = pipeline.make_study(dataset, recipe, Audit())
+        draws_roles = settings.draw.sources or settings.draw.targets
+        if draws_roles or settings.draw.prior:
+            study = pipeline.make_study(dataset, recipe.model_copy(update={"prior": None}), Audit())
+        if draws_roles:
             sections |= draw_roles(study, settings, seeded(seed, "roles"))
+        if settings.draw.prior:
+            dataset = replace(
+                dataset, prior=draw_prior(study, settings.draw, seeded(seed, "prior"))
+            )
         return Replicate(dataset, sections)
+
+    def dataset(self, cell: Cell, replicate: Replicate) -> Dataset:
+        takes_prior = self.benchmark.engines[cell.entry].prior
+        return replicate.dataset if takes_prior else replace(replicate.dataset, prior=None)
 
     def recipe(self, cell: Cell, replicate: Replicate) -> Recipe:
         recipe = self.benchmark.engines[cell.entry].recipe(self.points[cell.point].dataset)

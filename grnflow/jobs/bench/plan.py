@@ -51,11 +51,12 @@ def _rehearse(grid: Grid, point: int, checker: "_Checker") -> dict[tuple[int, in
     """Prepare a point for each of its engines, and give the seconds that each expects to take."""
     replicate, seconds = grid.replicate(point, 1), {}
     for entry in grid.entries(point):
-        recipe = grid.recipe(Cell(point, 1, entry), replicate)
+        cell = Cell(point, 1, entry)
+        recipe = grid.recipe(cell, replicate)
         subject = grid.points[point].dataset.name
         if any(other.prepare for other in grid.benchmark.engines):
             subject += f" for {grid.benchmark.engines[entry].label}"
-        study = pipeline.make_study(replicate.dataset, recipe, checker.log(subject))
+        study = pipeline.make_study(grid.dataset(cell, replicate), recipe, checker.log(subject))
         check_truth(study.roles, study.truth, recipe.evaluate)
         for value in grid.benchmark.cid:
             rows_of(value, study)

@@ -26,7 +26,8 @@ GRIDS: dict[str, Any] = {
 def flat_scores(result: Result) -> dict[str, float | None]:
     """The columns of `scores.tsv` that this result has."""
     sections = {prefix: result.evaluation.get(subject, {}) for subject, prefix in SUBJECTS.items()}
-    sections["undirected_"] = sections[""].get("undirected", {})
+    for part in "undirected", "prior", "outside_prior":
+        sections[f"{part}_"] = sections[""].get(part, {})
     scores: dict[str, float | None] = {
         "network_edges": len(result.edges),
         "any_edge": not result.edges.empty,

@@ -46,6 +46,7 @@ def methods(result: Result) -> str:
         f"{counted(len(roles.sources), 'candidate regulator')} and "
         f"{counted(len(roles.targets), 'possible target')}.",
         recipe.engine.methods(recipe.significance),
+        *(event["message"] for event in result.audit if event["event"] == "prior"),
         f"The settings of the {recipe.engine.name} engine were: {_settings(settings)}.",
         f"The network has {counted(len(result.edges), 'edge')} among "
         f"{counted(len(result.nodes), 'gene')}.",

@@ -1,0 +1,73 @@
+"""How well a prior agrees with the expression, against the same prior with its targets shuffled.
+
+Three things can show it: a regulator's targets move together, or at least in step with or against
+each other, or they follow its transcript. Each is a sum of products, whose mean and variance over
+shuffles are known (Mantel's test). Genes are shuffled and samples are not, so the test holds
+whatever the design.
+"""
+
+import numpy as np
+
+from grnflow.engines.common.prior_evidence import constants
+from grnflow.engines.common.prior_evidence.regulons import Regulons
+from grnflow.stats.arrays import Floats, evenly, same_genes
+from grnflow.stats.damping import damp, robust_profiles
+
+_LEAST_GENES = 5
+
+
+def agreement(regulons: Regulons, values: Floats) -> float:
+    """The strongest of the three, in standard deviations."""
+    genes, _ = regulons.sample(constants.JUDGED_GENES)
+    if len(genes) < _LEAST_GENES:
+        return 0
+    rows = np.union1d(genes, regulons.regulators)
+    some = values[np.ix_(rows, evenly(values.shape[1], constants.JUDGED_SAMPLES))]
+    profiles = robust_profiles(some).astype(np.float32)
+    profiles[profiles.any(axis=1)] = damp(profiles[profiles.any(axis=1)])
+    targets, sources = (profiles[np.searchsorted(rows, r)] for r in (genes, regulons.regulators))
+    correlations, excess = targets @ targets.T, regulons.excess(genes)
+    kinship = signed_kinship = _kinship(excess)
+    if regulons.signs.nnz:
+        signed_kinship = _kinship(regulons.excess(genes, signed=True))
+    links = np.abs(sources @ targets.T)
+    links[same_genes(regulons.regulators, genes)] = np.nan
+    return max(
+        pair_agreement(signed_kinship, correlations),
+        pair_agreement(kinship, correlations**2),
+        _link_agreement(excess, links),
+    )
+
+
+def pair_agreement(kinship: Floats, likeness: Floats) -> float:
+    """The z of the products of two symmetric matrices, summed over pairs of different genes.
+
+    A gene with many edges has larger kinships with all, which the variance allows for.
+    """
+    sizes = np.diagonal(kinship).astype(float)
+    kinship, likeness = _centred(kinship), _centred(likeness)
+    scale = np.sum(kinship**2, dtype=float) / max(sizes.sum() ** 2 - sizes @ sizes, 1e-30)
+    variance = 2 * scale * (sizes @ likeness**2 @ sizes)
+    return float(np.sum(kinship * likeness, dtype=float) / np.sqrt(max(variance, 1e-12)))
+
+
+def _kinship(excess: Floats) -> Floats:
+    """Genes x genes: how many more regulators two genes share than chance would give them."""
+    excess = excess - excess.mean(axis=1, keepdims=True)
+    return excess.T @ excess
+
+
+def _centred(pairs: Floats) -> Floats:
+    """A symmetric matrix without its diagonal, and with each row's other cells summing to 0."""
+    count, sums = len(pairs), pairs.sum(axis=1) - np.diagonal(pairs)
+    effects = (sums - sums.sum() / (2 * count - 2)) / (count - 2)
+    centred = pairs - effects - effects[:, None]
+    np.fill_diagonal(centred, 0)
+    return centred
+
+
+def _link_agreement(excess: Floats, links: Floats) -> float:
+    """The z of the prior's edges, weighed by each regulator's own link with the target."""
+    links = np.nan_to_num(links - np.nanmean(links, axis=1, keepdims=True))
+    variance = np.vecdot(excess, excess) @ np.mean(links**2, axis=1)
+    return float(np.sum(excess * links, dtype=float) / np.sqrt(max(variance, 1e-12)))
