@@ -160,7 +160,7 @@ def shuffled():
     show("Priors with their targets shuffled", rows)
 
 
-def unrelated(runs=40):
+def unrelated(runs=100):
     """The `snooped` prior is made from the same values, so that it is trusted: the worst case."""
     rows, genes = [], pd.Index([f"g{number}" for number in range(200)])
     for seed, (design, conditions) in product(range(runs), [("independent", 24), ("8 x 3", 8)]):

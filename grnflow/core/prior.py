@@ -27,6 +27,8 @@ class Prior:
     parts: tuple[PriorPart, ...]
     trust: float = 1
     """From 0 to 1: how far the expression bears it out, once an engine has judged that."""
+    common: Floats | None = None
+    """For each source, the strength up to which its edges are too common to show a direction."""
 
     @cached_property
     def strengths(self) -> csr_array:
@@ -39,7 +41,11 @@ class Prior:
 
     def arrows(self, first: Indices, second: Indices) -> Indices:
         """1 if only the first regulates the second, -1 if only the reverse is known, or else 0."""
-        return self.holds(first, second).astype(int) - self.holds(second, first)
+        return self._points(first, second).astype(int) - self._points(second, first)
+
+    def _points(self, sources: Indices, targets: Indices) -> Mask:
+        least = 0 if self.common is None else self.common[sources]
+        return (entries(self.strengths, sources, targets) > least) & ~self.holds(targets, sources)
 
     def among(self, rows: Indices) -> "Prior":
         """The prior of the matrix that these rows make."""
@@ -49,6 +55,7 @@ class Prior:
                 for name, strengths, signs in self.parts
             ),
             self.trust,
+            None if self.common is None else self.common[rows],
         )
 
 

@@ -10,8 +10,10 @@ from grnflow.core.dataset import Dataset
 from grnflow.core.knowledge import NamedEdges
 from grnflow.errors import UserError, at_key, some
 from grnflow.inputs.edges import ENDS, EdgeList
+from grnflow.inputs.edges.vocabulary import SIGNS
 from grnflow.inputs.gene_lists import GeneFinder
 from grnflow.inputs.named_edges import matched, named_edges
+from grnflow.inputs.tables.grid import labels
 from grnflow.recipe.model import Recipe
 from grnflow.recipe.prior import MotifScan
 
@@ -52,14 +54,20 @@ def prior_from_memory(edges: Any) -> pd.DataFrame:
         )
     if edges.empty or edges[ENDS].isna().any(axis=None):
         raise UserError("prior: every edge needs a source and a target, and there must be some.")
-    table = edges[ENDS].astype(str).reset_index(drop=True)
+    table = edges[ENDS].astype(str).apply(labels).reset_index(drop=True)
     for column in edges.columns.intersection(["weight", "sign"]):
-        given = edges[column].fillna(0) if column == "sign" else edges[column]
-        table[column] = pd.to_numeric(given, errors="coerce").to_numpy(float)
-        for value in given[table[column].isna().to_numpy()].head(1):
+        given = edges[column].reset_index(drop=True)
+        if column == "sign":
+            given = given.astype(object).map(lambda cell: SIGNS.get(str(cell).lower(), cell))
+        table[column] = pd.to_numeric(given, errors="coerce").astype(float)
+        for value in given[table[column].isna() & given.notna()].head(1):
             raise UserError(f"prior: the {column} {value!r:.40} is not a number. Correct it.")
+    if "weight" in table:  # a missing weight counts as the weakest
+        weights = table["weight"]
+        weakest = np.nan_to_num(weights[weights != 0].abs().min(), nan=1)
+        table["weight"] = weights.fillna(weakest)
     if "sign" in table:
-        table["sign"] = np.sign(table["sign"])
+        table["sign"] = np.sign(table["sign"].fillna(0))
     elif "weight" in table and (table["weight"] < 0).any():
         table["sign"] = np.sign(table["weight"])
     return EdgeList(table).distinct()

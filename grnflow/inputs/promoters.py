@@ -3,14 +3,18 @@
 import io
 import re
 from collections import defaultdict
+from functools import cache
+from itertools import chain, zip_longest
 
 from grnflow.core.audit import Audit
 from grnflow.errors import UserError, counted, import_extra, some
 from grnflow.inputs.ids import IdMatcher
+from grnflow.inputs.quoting import examples
 from grnflow.inputs.tables.text import read_text
 from grnflow.recipe.files import File
 from grnflow.recipe.genes import PromoterMotif
 
+_WORD_GAP = re.compile(r"[\s|:;,=()]+")
 _NOT_DNA = re.compile(r"[EFIJLOPQZ]")
 _BASES = str.maketrans("URYSWKMBDHVX", "T" + 11 * "N")
 
@@ -23,17 +27,29 @@ def read_promoters(key: str, file: File, matcher: IdMatcher) -> dict[str, list[s
     if not records:
         raise UserError(f"{key}: {file.label} is not a FASTA file: no line begins with '>'.")
     promoters = defaultdict(list)
-    for title, sequence in records:
-        words = [title, *re.split(r"[\s|:;,=()]+", title)]
-        for gene in next(filter(None, map(matcher.find, words)), []):
+    titles = [title for title, _ in records]
+    for (title, sequence), genes in zip(records, _genes(titles, matcher), strict=True):
+        for gene in genes:
             promoters[gene].append(_bases(sequence, f"{key}: {title!r:.40} in {file.label}"))
     if not promoters:
         raise UserError(
             f"{key}: no promoter in {file.label} is named by a gene of the matrix. It has "
-            f"{some((title[:40] for title, _ in records), 3)}; the matrix has "
+            f"{examples(_WORD_GAP.split(title)[0] for title in titles)}; the matrix has "
             f"{some(matcher.genes, 3)}."
         )
     return dict(promoters)
+
+
+def _genes(titles: list[str], matcher: IdMatcher) -> list[list[str]]:
+    """Each header's genes, by the word that names most genes throughout the file, or its first.
+
+    The other words may name other genes, as in `TP53 regulating kinase` or `overlaps YAL002W`.
+    """
+    find = cache(matcher.find)
+    headers = ([title, *_WORD_GAP.split(title)] for title in titles)
+    columns = [list(map(find, words)) for words in zip_longest(*headers, fillvalue="")]
+    best = max(columns, key=lambda found: len(set(chain(*found))))
+    return [genes or by_first for genes, by_first in zip(best, columns[1], strict=True)]
 
 
 def _bases(sequence: str, place: str) -> str:

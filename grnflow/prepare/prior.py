@@ -80,15 +80,21 @@ def _strengths(weights: Floats) -> Floats:
 
 
 def _refuse(named: NamedEdges, joined: int, is_reversed: bool, rows: Mapping[str, int]) -> None:
-    remedy = "Name its columns of genes: {path: ..., source: ..., target: ...}"
     if not joined:
+        lacking = f"It has {some(named.absent, 3)}; the" if named.absent else "The"
         raise UserError(
-            f"{named.place}: no edge joins two usable genes of the matrix, which has "
-            f"{some(rows, 3)}. {remedy}."
+            f"{named.place}: no edge joins two usable genes of the matrix. {lacking} matrix has "
+            f"{some(rows, 3)}. Use one kind of id for regulators and targets, or give "
+            "inputs.symbols to translate."
         )
+    remedy = (
+        "Its sources and targets may be swapped. For a file, name their columns: "
+        "{path: ..., source: ..., target: ...}"
+        if is_reversed
+        else "Add its regulators to the sources"
+    )
     raise UserError(
-        f"{named.place}: no edge leads from one of roles.sources to another gene. "
-        f"{remedy if is_reversed else 'Add its regulators to the sources'}."
+        f"{named.place}: no edge leads from one of roles.sources to another gene. {remedy}."
     )
 
 

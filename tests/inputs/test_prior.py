@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,10 @@ from Bio.motifs.matrix import PositionSpecificScoringMatrix
 
 import grnflow
 from grnflow.errors import UserError
-from grnflow.inputs.motifs import scan
+from grnflow.inputs import IdMatcher, prior_from_memory
+from grnflow.inputs.motifs import cache, scan
 from grnflow.inputs.motifs.matrices import read_motifs
+from grnflow.inputs.promoters import read_promoters
 from grnflow.recipe.files import File
 
 A, B, C, D, E = (f"AT1G0{number}010" for number in range(1, 6))
@@ -31,6 +35,9 @@ FORMATS = {
     "transfac": "AC  MA0001.2\nXX\nID\tNAME\nXX\nPO\tA\tC\tG\tT\n"
     + lines(enumerate(COUNTS.T, 1), "{} {} N")
     + "XX\n//\n",
+    "transfac that counts from 0": "AC MA0001.2\nNA NAME\nP0 a c g t\n"
+    + lines(enumerate(COUNTS.T), "{} {}")
+    + "//\n",
 }
 
 
@@ -79,11 +86,42 @@ def test_where_every_pair_has_a_weight_only_the_strongest_are_edges(inputs, clea
         (pd.DataFrame({"source": [A], "target": [B], "weight": ["high"]}), "'high' is not a num"),
         (pd.DataFrame({"source": ["X1"], "target": ["X2"]}), "none of its ids is in the matrix"),
         (pd.DataFrame({"source": [C], "target": [D]}), "Add its regulators to the sources"),
+        (pd.DataFrame({"source": [C], "target": [A]}), "may be swapped"),
+        (pd.DataFrame({"source": [A], "target": ["X1"]}), "Use one kind of id"),
     ],
 )
 def test_a_faulty_frame_is_refused(clean, prior, fault):
     with pytest.raises(UserError, match=fault):
         grnflow.infer(clean, {"engine": "direct", "roles": {"sources": [A, B]}}, prior=prior)
+
+
+def test_a_frame_is_read_as_its_file_would_be():
+    text = f"source,target,weight,sign\n{A} ,{C},3,Repression\n{A},{D},,+\n{B},{C},2,\n"
+    expected = {"source": [A, A, B], "target": [C, D, C], "weight": [3, 2, 2], "sign": [-1, 1, 0]}
+    assert prior_from_memory(pd.read_csv(io.StringIO(text))).to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "second", "signs"),
+    [
+        ("strand", "+", "-", (0, 0)),
+        ("start,stop,distanceToTSS", "20,28,-310", "350,358,45", (0, 0)),
+        ("is_directed,is_stimulation,is_inhibition", "1,1,0", "1,0,1", (1, -1)),
+        ("is_stimulation,is_inhibition", "True,True", "False,True", (0, -1)),
+    ],
+)
+def test_only_an_effect_gives_a_sign(inputs, clean, heading, first, second, signs):
+    file = inputs.write("peaks.csv", f"TF,target,{heading}\n{A},{C},{first}\n{A},{D},{second}\n")
+    assert edges_of(inputs, clean, file) == {(A, C): (1, signs[0]), (A, D): (1, signs[1])}
+
+
+@pytest.mark.parametrize("header", ["{} chr1", "up|{}", "{0}.1 {0}"])
+def test_a_gene_that_a_header_only_mentions_does_not_get_that_promoter(tmp_path, header):
+    genes = {A: "AAAA", B: "CCCC", "AT9G99999": "GGGG"}
+    text = "".join(f">{header.format(g)}, overlaps {A}\n{bases}\n" for g, bases in genes.items())
+    (tmp_path / "up.fa").write_text(text)
+    found = read_promoters("prior", File(path=tmp_path / "up.fa"), IdMatcher([A, B]))
+    assert found == {A: ["AAAA"], B: ["CCCC"]}
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -118,12 +156,37 @@ def test_a_scan_is_cached_by_its_content(monkeypatch):
     assert scan.best_scores(matrices, ["ACGT", "AAAA"], 2).tolist() == [[400, 100]]
 
 
+@pytest.mark.parametrize("damage", ["empty", "cut", "changed", "pickled"])
+def test_a_damaged_scan_in_the_cache_is_done_again(monkeypatch, tmp_path, damage):
+    monkeypatch.setenv("GRNFLOW_CACHE", str(tmp_path))
+    scores = np.full(50, ord("x"), np.int8)
+    cache.cached("key", lambda: scores)
+    (file,) = tmp_path.rglob("*.npz")
+    whole = file.read_bytes()
+    if damage == "pickled":
+        np.savez(file, scores=np.array([{}]))
+    else:
+        damaged = {"empty": b"", "cut": whole[:-30], "changed": whole.replace(b"xxxx", b"yyyy")}
+        file.write_bytes(damaged[damage])
+    assert cache.cached("key", lambda: scores).tolist() == scores.tolist()
+
+
+def test_the_cache_drops_old_scans_when_it_is_full(monkeypatch, tmp_path):
+    monkeypatch.setenv("GRNFLOW_CACHE", str(tmp_path))
+    monkeypatch.setattr(cache, "_MOST_BYTES", 100)
+    for key in "old", "new":
+        cache.cached(key, lambda: np.zeros(100))
+    assert [file.stem for file in tmp_path.rglob("*.npz")] == ["new"]
+
+
 @pytest.mark.parametrize(
     ("name", "table", "sources"),
     [
         (A, None, [A]),
         (f"{A}::{B.lower()}", None, [A, B]),
+        (f"{A}::{B}(var.2)", None, [A, B]),
         (f"{B}_col_m1", None, [B]),
+        (f"P${B}_01", None, [B]),
         ("ABF1", f"gene,family,motif\n{A},bZIP,MA0001.1\n{B},bZIP,MA0001.1\n", [A, B]),
         ("ABF1", f"ABF1\t{B}\n", [B]),
     ],
@@ -143,6 +206,8 @@ def test_a_motif_marks_its_regulators_targets_on_either_strand(inputs, clean, na
         ("motifs", "ABF1\tCACGTG\n", "no motifs in JASPAR, MEME or TRANSFAC"),
         ("motifs", jaspar(A)[:-30], "cannot be read"),
         ("motifs", f"MOTIF {A}\nletter-probability matrix:\n", "cannot be read"),
+        ("motifs", FORMATS["meme without a header, of one site"].replace("w= 8", "w= 9"), "whole"),
+        ("motifs", 2 * FORMATS["transfac"].replace("//", ""), "cannot be read"),
         ("motifs", jaspar("ABF1"), "or a table of motifs and their genes"),
         ("motifs", jaspar(C), "none of these is among roles.sources"),
         ("motif_genes", "motif\tgene\nM9\tX9\n", "no line joins a motif to a gene"),

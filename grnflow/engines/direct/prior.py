@@ -148,7 +148,8 @@ def _record(job: Job, model: PriorModel, borne_out: float) -> None:
     job.context.audit.note(
         "prior",
         f"By the fitted model, about {borne_out:.0%} of the prior's edges show in these samples. "
-        "Scores are odds, from the prior, the source's transcript and its other targets.",
+        "Scores are odds, from the prior, the source's transcript and its other targets. A likely "
+        "pair may also pass by its correlation with the sum of those targets, the activity.",
         borne_out=round(float(borne_out), 3),
         recall=round(model.recall, 3),
         weights=dict(zip(names, model.weights.round(3).tolist(), strict=True)),

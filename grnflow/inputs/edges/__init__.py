@@ -16,7 +16,7 @@ from grnflow.inputs.edges.matrix import read_matrix
 from grnflow.inputs.edges.vocabulary import SIGNS
 from grnflow.inputs.ids import IdMatcher
 from grnflow.inputs.readers.conventions import SUMMARY_ROW
-from grnflow.inputs.tables.cells import NO, label
+from grnflow.inputs.tables.cells import NO, YES, label
 from grnflow.inputs.tables.grid import Grid, labels, read_grid
 from grnflow.inputs.tables.text import read_text
 from grnflow.recipe.genes import EdgeFile
@@ -118,6 +118,9 @@ def _read_list(grid: Grid, columns: Columns, audit: Audit) -> pd.DataFrame:
         table = table.assign(weight=weights)
     if "sign" in table:
         table = table.assign(sign=_signs(table["sign"]))
+    elif "activates" in table and "represses" in table:
+        table = table.assign(sign=_is_yes(table["activates"]) - _is_yes(table["represses"]))
+    table = table.drop(columns=["activates", "represses"], errors="ignore")
     if "directed" in table:
         table = table.assign(directed=~_is_no(table["directed"]))
     return table.reset_index(drop=True)
@@ -125,6 +128,10 @@ def _read_list(grid: Grid, columns: Columns, audit: Audit) -> pd.DataFrame:
 
 def _is_no(cells: pd.Series) -> pd.Series:
     return cells.isin([cell for cell in cells.unique() if cell.lower() in NO])
+
+
+def _is_yes(cells: pd.Series) -> pd.Series:
+    return cells.str.lower().isin(YES).astype(np.int8)
 
 
 def _signs(cells: pd.Series) -> pd.Series:

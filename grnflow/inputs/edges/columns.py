@@ -19,13 +19,15 @@ _HEADER_ROWS = 20
 _JUDGED_ROWS = 2000
 _NODE = re.compile(r"(gene|node|protein|id|symbol)[\W_]?[12AB]?", re.IGNORECASE)
 _MARKS = YES | NO | {"-1", "-1.0"}
+_EFFECTS = {"is_stimulation": "activates", "is_inhibition": "represses"}  # as OmniPath has them
 
 
 @dataclass(frozen=True)
 class Columns:
     first_row: int
     places: dict[str, int]
-    """The position of `source` and `target`, and of any `weight`, `verdict`, `sign`, `directed`."""
+    """The position of `source` and `target`, and of any `weight`, `verdict`, `sign`, `directed`,
+    `activates` and `represses`."""
     lowest_first: bool
 
 
@@ -137,10 +139,14 @@ def _other_columns(
         is_signs = marks(heading, "sign") and is_numeric(rest[at]) and not held[at] <= {"0", "1"}
         if at == given:
             places["verdict" if is_marks else "weight"] = at
+        elif "strand" in words(heading):  # a binding site's + or - is no sign
+            continue
         elif heading.lower() == "directed":
             places["directed"] = at
         elif heading.lower() == "sign" or is_signs or _holds_signs(held[at]):
             places.setdefault("sign", at)
+        elif is_marks and heading.lower() in _EFFECTS:
+            places[_EFFECTS[heading.lower()]] = at
         elif is_marks and not marks(heading, "sign") and "directed" not in headings.values():
             is_headed = marks(heading, "verdict") or marks(heading, "weight")
             if (is_headed or len(others) == 1 or not heading) and not marks(heading, "lowest"):

@@ -11,7 +11,8 @@ _ROLES = {
     "lowest": "p pval pvalue padj q qval qvalue fdr rank",
     "sign": "sign mor mode effect regulation direction type stimulation inhibition activation "
     "repression",
-    "fact": "id ids pmid pmids pubmed year start end position index chr",
+    "fact": "id ids pmid pmids pubmed year start end position index chr "
+    "strand stop summit width length distance dist",
 }
 """The words that mark each kind of column, the clearest first."""
 _ROLE_WORDS = {role: text.split() for role, text in _ROLES.items()}

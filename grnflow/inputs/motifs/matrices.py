@@ -17,7 +17,7 @@ STRAY_SHARE = 0.01
 """The share of each position that is given to all bases alike, so that none is impossible."""
 
 _MEME_HEADER = "MEME version 4\nALPHABET= ACGT\nBackground letter frequencies\nA 1 C 1 G 1 T 1\n\n"
-_MEME_MATRIX = re.compile(r"^letter-probability matrix.*\n((?:[-+.\d][-+.\deE ]*\n)*)", re.M)
+_MEME_MATRIX = re.compile(r"^letter-probability matrix(.*)\n((?:[.\d].*\n)*)", re.M)
 
 
 class Motif(NamedTuple):
@@ -34,7 +34,7 @@ def read_motifs(file: File) -> list[Motif]:
     for opening, name, records in (
         (r"^MOTIF ", "MEME", _meme),
         (r"^P[0O] ", "TRANSFAC", _transfac),
-        (r"\A>", "JASPAR", _jaspar),
+        (r"^>", "JASPAR", _jaspar),
     ):
         if re.search(opening, text, re.M):
             return [_motif(*record, f"{file.label} ({name} format)") for record in records(text)]
@@ -52,31 +52,36 @@ def _jaspar(text: str) -> Iterator[Record]:
     for record in re.split(r"^>", text, flags=re.M)[1:]:
         title, _, rows = record.partition("\n")
         has_letters = "[" in rows
-        yield title.split(), f">motif\n{rows}", "jaspar" if has_letters else "pfm-four-rows"
+        yield title.split(), f">motif\n{rows.upper()}", "jaspar" if has_letters else "pfm-four-rows"
 
 
 def _meme(text: str) -> Iterator[Record]:
     """Biopython needs a header that the format does not, and rounds to counts of `nsites`."""
     for record in re.split(r"^MOTIF ", text, flags=re.M)[1:]:
-        rows = match[1] if (match := _MEME_MATRIX.search(record)) else ""
+        facts, rows = match.groups() if (match := _MEME_MATRIX.search(record)) else ("", "")
+        if (width := re.search(r"\bw ?= ?(\d+)", facts)) and int(width[1]) != rows.count("\n"):
+            rows = ""  # cut short, and so refused
         matrix = f"MOTIF motif\nletter-probability matrix: nsites= 1000000\n{rows}"
         names = re.split(r" \w+ ?=", record.partition("\n")[0])[0].split()
         yield names, _MEME_HEADER + matrix, "minimal"
 
 
 def _transfac(text: str) -> Iterator[Record]:
+    """Biopython needs positions from 01. A second matrix before `//` makes it refuse the record."""
     for record in re.split(r"^//.*", text, flags=re.M):
-        if rows := re.findall(r"^(P[0O]|\d+) (.*)", record, re.M):
+        if rows := re.findall(r"^(?:P[0O]|\d+) (.*)", record, re.M):
             names = re.findall(r"^(?:AC|ID|NA) (\S+)", record, re.M)
-            matrix = "".join(f"{key.zfill(2)}  {cells}\n" for key, cells in rows)
-            yield names, f"{matrix}//\n", "transfac"
+            matrix = "".join(f"{at:02}  {cells}\n" for at, cells in enumerate(rows[1:], 1))
+            text = f"P0  {rows[0].upper()}\n{matrix}//\n"
+            yield names or re.findall(r"^DE (\S+)", record, re.M), text, "transfac"
 
 
 def _motif(names: list[str], text: str, form: str, place: str) -> Motif:
     motifs: Any = import_extra("Bio.motifs", "promoters")
     fault = UserError(
         f"{place}: the motif {' '.join(names)!r:.60} cannot be read. It needs a count or a "
-        "probability for each of A, C, G and T at every position."
+        "probability for each of A, C, G and T at every position. Check that the file is whole, "
+        "and convert other formats, such as HOMER's, to MEME."
     )
     try:
         (motif,) = motifs.parse(io.StringIO(text), form)

@@ -13,7 +13,8 @@ from grnflow.recipe.files import File
 from grnflow.recipe.prior import MotifScan
 
 _VERSION = re.compile(r"(?<=\d{4})\.\d+$")
-_PIECES = re.compile(r"[^_.()/]+")
+_PIECES = re.compile(r"[^_.()/$]+")
+_VARIANT = re.compile(r"\(var\.\d+\)$")
 
 
 def regulators_of(
@@ -46,6 +47,7 @@ def regulators_of(
 
 def _named(names: list[str], matcher: IdMatcher) -> list[str]:
     """By whole names, with both members of a dimer `A::B`; or else by a piece, as in `A_1.H12`."""
+    names = [_VARIANT.sub("", name) for name in names]
     whole = [gene for name in names for one in name.split("::") for gene in matcher.find(one)]
     pieces = (piece for name in names for piece in _PIECES.findall(name) if len(piece) > 2)
     return whole or next(filter(None, (matcher.find(p) for p in pieces if not p.isdigit())), [])

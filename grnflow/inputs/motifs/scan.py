@@ -1,15 +1,17 @@
 """Each promoter's best match to each motif, by lightmotif, across the workers, and cached."""
 
+import json
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
+from hashlib import sha256
 from typing import Any
 
 import joblib
 import numpy as np
 
 from grnflow.errors import import_extra
+from grnflow.inputs.motifs.cache import cached
 from grnflow.inputs.motifs.matrices import BASES
-from grnflow.runtime.machine import cache_folder
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.compiled import kernel
 
@@ -22,7 +24,6 @@ _LANES = 32  # lightmotif cuts a sequence into this many lanes, or half as many
 _TASK_PROMOTERS = 4 * _LANES
 _LONGEST_PIECE = 4000
 _CACHED_BASES = 10**8  # times motifs; a smaller scan takes less than a second
-_CACHE_BYTES = 10**9
 
 
 def best_scores(matrices: Sequence[Floats], promoters: Sequence[str], workers: int) -> Indices:
@@ -31,23 +32,15 @@ def best_scores(matrices: Sequence[Floats], promoters: Sequence[str], workers: i
     Promoters hold only A, C, G, T and N, which matches nothing.
     """
     import_extra("lightmotif", "promoters")
-    if sum(map(len, promoters)) * len(matrices) >= _CACHED_BASES:
-        with suppress(OSError):  # no folder is writable
-            memory = joblib.Memory(cache_folder() / "motifs", verbose=0)
-            memory.reduce_size(bytes_limit=_CACHE_BYTES)
-            cached = memory.cache(_scan, ignore=["matrices", "promoters", "workers"])
-            key = joblib.hash([list(matrices), "\n".join(promoters), STEPS_PER_BIT])
-            return np.asarray(cached(matrices, promoters, workers, key))
-    return _scan(matrices, promoters, workers)
+    scan = partial(_scan, matrices, promoters, workers)
+    if sum(map(len, promoters)) * len(matrices) < _CACHED_BASES:
+        return scan()
+    content = [matrix.tolist() for matrix in matrices], list(promoters), STEPS_PER_BIT
+    return cached(sha256(json.dumps(content).encode()).hexdigest(), scan)
 
 
-def _scan(
-    matrices: Sequence[Floats], promoters: Sequence[str], workers: int, key: str = ""
-) -> Indices:
-    """Long promoters are cut into overlapping pieces, and pieces of like length go together.
-
-    `key` stands for the other arguments in the cache, which would otherwise store them.
-    """
+def _scan(matrices: Sequence[Floats], promoters: Sequence[str], workers: int) -> Indices:
+    """Long promoters are cut into overlapping pieces, and pieces of like length go together."""
     import lightmotif
 
     strands = []

@@ -6,7 +6,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 import grnflow
 from grnflow.core.prior import PriorPart
-from grnflow.engines.common.prior_evidence import Regulons, constants
+from grnflow.engines.common.prior_evidence import Regulons, constants, trust
 from grnflow.engines.common.prior_evidence.agreement import agreement
 from grnflow.engines.common.prior_evidence.features import neighbour_weights
 from grnflow.stats.activity import left_out_correlations
@@ -55,7 +55,7 @@ def test_shuffled_priors_agree_by_chance_even_if_some_genes_draw_most_edges():
     draw = np.where(HIDDEN.frame.index.str.match("t[0-2]_"), 0.4, 0.03)
     is_source = (np.arange(len(values)) < 40)[:, None]
     z = [
-        agreement(regulons((rng.random((len(values),) * 2) < draw) & is_source), values)
+        agreement(regulons((rng.random((len(values),) * 2) < draw) & is_source), values).z
         for _ in range(40)
     ]
     assert 0.3 < np.mean(z) < 1.5  # the largest of three deviates
@@ -86,6 +86,26 @@ def test_the_order_and_names_of_genes_and_the_workers_do_not_matter(engine):
     second = grnflow.infer(frame, recipe, prior=HIDDEN.prior.replace(names).iloc[::-1])
     assert "so it was trusted" in said(second)
     pd.testing.assert_frame_equal(first.edges.replace(names), second.edges, rtol=1e-3)
+
+
+def test_signs_that_the_expression_contradicts_are_ignored():
+    coin_flips = np.random.default_rng(0).choice([-1, 1], len(HIDDEN.prior))
+    result = HIDDEN.infer(HIDDEN.prior.assign(sign=coin_flips))
+    assert "were ignored: the expression contradicts them" in said(result)
+    pd.testing.assert_frame_equal(result.edges, HIDDEN.infer(HIDDEN.prior.iloc[:, :2]).edges)
+    assert "were ignored" not in said(HIDDEN.infer(HIDDEN.prior))
+
+
+@pytest.mark.parametrize(("weight", "arrows"), [(2, 1), (1, 0)])
+def test_an_edge_as_weak_as_most_genes_have_shows_no_direction(monkeypatch, weight, arrows):
+    monkeypatch.setattr(trust, "POINTING_EDGES", 1)
+    frame = HIDDEN.frame.copy()
+    frame.loc["tf8"] = frame.loc["tf7"] + 0.3 * frame.loc["tf8"]
+    broad = pd.DataFrame({"source": "tf8", "target": ["tf7", *frame.index[-40:]]})
+    prior = pd.concat([HIDDEN.prior, broad]).assign(weight=1)
+    prior["weight"] = prior["weight"].where(prior["target"] != "tf7", weight)
+    edges = Hidden(frame, HIDDEN.truth).infer(prior, "cid").edges
+    assert (edges["oriented_by"] == "prior").sum() == arrows
 
 
 def test_each_of_several_priors_is_judged_alone(tmp_path):

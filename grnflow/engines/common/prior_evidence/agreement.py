@@ -6,6 +6,8 @@ shuffles are known (Mantel's test). Genes are shuffled and samples are not, so t
 whatever the design.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from grnflow.engines.common.prior_evidence import constants
@@ -16,27 +18,36 @@ from grnflow.stats.damping import damp, robust_profiles
 _LEAST_GENES = 5
 
 
-def agreement(regulons: Regulons, values: Floats) -> float:
+class Agreement(NamedTuple):
+    z: float
     """The strongest of the three, in standard deviations."""
+    signs_mislead: bool
+    """Whether the regulons move together clearly better without the prior's signs."""
+
+
+def agreement(regulons: Regulons, values: Floats) -> Agreement:
     genes, _ = regulons.sample(constants.JUDGED_GENES)
     if len(genes) < _LEAST_GENES:
-        return 0
+        return Agreement(0, False)
     rows = np.union1d(genes, regulons.regulators)
     some = values[np.ix_(rows, evenly(values.shape[1], constants.JUDGED_SAMPLES))]
     profiles = robust_profiles(some).astype(np.float32)
     profiles[profiles.any(axis=1)] = damp(profiles[profiles.any(axis=1)])
     targets, sources = (profiles[np.searchsorted(rows, r)] for r in (genes, regulons.regulators))
     correlations, excess = targets @ targets.T, regulons.excess(genes)
-    kinship = signed_kinship = _kinship(excess)
+    kinship = _kinship(excess)
+    together = signed = pair_agreement(kinship, correlations)
     if regulons.signs.nnz:
-        signed_kinship = _kinship(regulons.excess(genes, signed=True))
+        signed = pair_agreement(_kinship(regulons.excess(genes, signed=True)), correlations)
+    signs_mislead = together - signed > constants.NO_TRUST
     links = np.abs(sources @ targets.T)
     links[same_genes(regulons.regulators, genes)] = np.nan
-    return max(
-        pair_agreement(signed_kinship, correlations),
+    z = max(
+        together if signs_mislead else signed,
         pair_agreement(kinship, correlations**2),
         _link_agreement(excess, links),
     )
+    return Agreement(z, signs_mislead)
 
 
 def pair_agreement(kinship: Floats, likeness: Floats) -> float:

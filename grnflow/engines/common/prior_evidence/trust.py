@@ -10,8 +10,14 @@ from grnflow.core.audit import Audit
 from grnflow.core.prior import Prior, PriorPart
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.prior_evidence.agreement import agreement
-from grnflow.engines.common.prior_evidence.constants import FULL_TRUST, NO_TRUST
+from grnflow.engines.common.prior_evidence.constants import (
+    FULL_TRUST,
+    NO_TRUST,
+    POINTING_EDGES,
+    POINTING_SHARE,
+)
 from grnflow.engines.common.prior_evidence.regulons import Regulons
+from grnflow.stats.arrays import Floats
 
 
 def trusted_prior(job: Job) -> Prior | None:
@@ -23,8 +29,12 @@ def trusted_prior(job: Job) -> Prior | None:
         return None
     useful = []
     for part in job.roles.prior.parts:
-        z = agreement(Regulons.of(part), job.expression.values)
+        z, signs_mislead = agreement(Regulons.of(part), job.expression.values)
         _record(part.name, z, job.context.audit)
+        if signs_mislead:
+            message = f"The signs of the {part.name} were ignored: the expression contradicts them."
+            job.context.audit.warn("prior", message)
+            part = part._replace(signs=csr_array(part.signs.shape, dtype=np.int8))
         if _trust(z):
             useful.append((z, part))
     if not useful:
@@ -34,7 +44,8 @@ def trusted_prior(job: Job) -> Prior | None:
         part.strengths * np.float32(_trust(z) * z / (_trust(best) * best)) for z, part in useful
     )
     signs = reduce(csr_array.__add__, (part.signs for _, part in useful)).sign()
-    return Prior((PriorPart("prior", reduce(_either, weighted), signs),), _trust(best))
+    strengths = reduce(_either, weighted)
+    return Prior((PriorPart("prior", strengths, signs),), _trust(best), _common(strengths))
 
 
 def with_prior_column(pairs: pd.DataFrame, job: Job) -> pd.DataFrame:
@@ -57,6 +68,13 @@ def _trust(z: float) -> float:
 def _either(first: csr_array, second: csr_array) -> csr_array:
     """Two kinds of evidence for one edge add up as chances do."""
     return first + second - first * second
+
+
+def _common(strengths: csr_array) -> Floats:
+    """For each source, the strength of its best edge beyond those that may show a direction."""
+    most = max(POINTING_EDGES, int(POINTING_SHARE * strengths.shape[1]))
+    by_source = np.split(strengths.data, strengths.indptr[1:-1])
+    return np.array([np.sort(own)[-most - 1] if len(own) > most else 0 for own in by_source])
 
 
 def _record(name: str, z: float, audit: Audit) -> None:
