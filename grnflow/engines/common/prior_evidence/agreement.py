@@ -35,46 +35,49 @@ def agreement(regulons: Regulons, values: Floats) -> Agreement:
     profiles[profiles.any(axis=1)] = damp(profiles[profiles.any(axis=1)])
     targets, sources = (profiles[np.searchsorted(rows, r)] for r in (genes, regulons.regulators))
     correlations, excess = targets @ targets.T, regulons.excess(genes)
-    kinship = _kinship(excess)
-    together = signed = pair_agreement(kinship, correlations)
+    squares, correlations = _centre(correlations**2), _centre(correlations)
+    kinship = _Kinship(excess)
+    together = signed = kinship.agreement(correlations)
     if regulons.signs.nnz:
-        signed = pair_agreement(_kinship(regulons.excess(genes, signed=True)), correlations)
+        signed = _Kinship(regulons.excess(genes, signed=True)).agreement(correlations)
     signs_mislead = together - signed > constants.NO_TRUST
     links = np.abs(sources @ targets.T)
     links[same_genes(regulons.regulators, genes)] = np.nan
     z = max(
         together if signs_mislead else signed,
-        pair_agreement(kinship, correlations**2),
+        kinship.agreement(squares),
         _link_agreement(excess, links),
     )
     return Agreement(z, signs_mislead)
 
 
-def pair_agreement(kinship: Floats, likeness: Floats) -> float:
-    """The z of the products of two symmetric matrices, summed over pairs of different genes.
+class _Kinship:
+    """For each two genes: how many more regulators they share than chance would give them."""
 
-    A gene with many edges has larger kinships with all, which the variance allows for.
-    """
-    sizes = np.diagonal(kinship).astype(float)
-    kinship, likeness = _centred(kinship), _centred(likeness)
-    scale = np.sum(kinship**2, dtype=float) / max(sizes.sum() ** 2 - sizes @ sizes, 1e-30)
-    variance = 2 * scale * (sizes @ likeness**2 @ sizes)
-    return float(np.sum(kinship * likeness, dtype=float) / np.sqrt(max(variance, 1e-12)))
+    def __init__(self, excess: Floats) -> None:
+        excess = excess - excess.mean(axis=1, keepdims=True)
+        self.sizes, self.pairs = np.vecdot(excess.T, excess.T), _centre(excess.T @ excess)
+        sizes, squares = self.sizes.astype(float), np.vecdot(self.pairs, self.pairs)
+        self.scale = squares.sum(dtype=float) / max(sizes.sum() ** 2 - sizes @ sizes, 1e-30)
+
+    def agreement(self, likeness: Floats) -> float:
+        """The z of its products with a centred likeness, summed over pairs of different genes.
+
+        A gene with many edges has larger kinships with all, which the variance allows for.
+        """
+        variance = 2 * self.scale * (self.sizes @ likeness**2 @ self.sizes)
+        products = np.vecdot(self.pairs, likeness).sum(dtype=float)
+        return float(products / np.sqrt(max(variance, 1e-12)))
 
 
-def _kinship(excess: Floats) -> Floats:
-    """Genes x genes: how many more regulators two genes share than chance would give them."""
-    excess = excess - excess.mean(axis=1, keepdims=True)
-    return excess.T @ excess
-
-
-def _centred(pairs: Floats) -> Floats:
-    """A symmetric matrix without its diagonal, and with each row's other cells summing to 0."""
+def _centre(pairs: Floats) -> Floats:
+    """In place: a symmetric matrix loses its diagonal, and each row's other cells sum to 0."""
     count, sums = len(pairs), pairs.sum(axis=1) - np.diagonal(pairs)
     effects = (sums - sums.sum() / (2 * count - 2)) / (count - 2)
-    centred = pairs - effects - effects[:, None]
-    np.fill_diagonal(centred, 0)
-    return centred
+    pairs -= effects
+    pairs -= effects[:, None]
+    np.fill_diagonal(pairs, 0)
+    return pairs
 
 
 def _link_agreement(excess: Floats, links: Floats) -> float:

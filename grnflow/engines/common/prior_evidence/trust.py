@@ -73,8 +73,11 @@ def _either(first: csr_array, second: csr_array) -> csr_array:
 def _common(strengths: csr_array) -> Floats:
     """For each source, the strength of its best edge beyond those that may show a direction."""
     most = max(POINTING_EDGES, int(POINTING_SHARE * strengths.shape[1]))
-    by_source = np.split(strengths.data, strengths.indptr[1:-1])
-    return np.array([np.sort(own)[-most - 1] if len(own) > most else 0 for own in by_source])
+    common = np.zeros(strengths.shape[0], strengths.dtype)
+    for source in np.flatnonzero(np.diff(strengths.indptr) > most):
+        own = strengths.data[strengths.indptr[source] : strengths.indptr[source + 1]]
+        common[source] = np.sort(own)[-most - 1]
+    return common
 
 
 def _record(name: str, z: float, audit: Audit) -> None:
