@@ -1,4 +1,4 @@
-"""The stages of a run: recipe -> inputs -> prepare -> engine -> evaluate -> outputs."""
+"""A run's stages: recipe -> inputs -> prepare -> engine -> evaluate -> interpret -> outputs."""
 
 from grnflow.contracts.acceptance import checked, without_design
 from grnflow.contracts.engine import Engine
@@ -9,6 +9,7 @@ from grnflow.core.seeds import seeded
 from grnflow.core.study import Study
 from grnflow.evaluate import check_truth, evaluate_network
 from grnflow.inputs import read_dataset, read_knowledge
+from grnflow.interpret import Interpreter, check_comparison
 from grnflow.prepare.study import prepare_study
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
@@ -36,6 +37,7 @@ def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
     """Make the study, and refuse a job that cannot be done."""
     study = make_study(dataset, recipe, audit)
     check_truth(study.roles, study.truth, recipe.evaluate)
+    check_comparison(study, recipe, audit)
     job = study.expression, study.roles, recipe.significance
     recipe.engine.check(*job, audit)
     if cost := recipe.engine.cost(*job):
@@ -46,13 +48,16 @@ def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
 
 
 def analyse(recipe: Recipe, study: Study, context: Context) -> Result:
-    """Infer the network and score it."""
+    """Infer the network and score it. It is interpreted when that is asked for."""
     with context.audit.timed("infer"), one_blas_thread():
         network = recipe.engine.infer(study.expression, study.roles, recipe.significance, context)
     network = _accepted(network, recipe.engine, study, context.audit)
     with context.audit.timed("evaluate"):
         evaluation = evaluate_network(network, study.truth, recipe.evaluate)
-    return Result(recipe, study, network, evaluation, context.audit.events)
+    events = context.audit.events
+    trusts_prior = any(event.get("trust") for event in events if event["event"] == "prior")
+    interpreter = Interpreter(recipe, study, network, trusts_prior)
+    return Result(recipe, study, network, evaluation, events, interpreter)
 
 
 def _accepted(network: Network, engine: Engine, study: Study, audit: Audit) -> Network:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,30 @@ from grnflow.core.leads import find_leads
 from grnflow.core.network import EDGE_COLUMNS, Network
 from grnflow.core.study import Study
 from grnflow.recipe.analysis import Analysis
+from grnflow.stats.arrays import Labels
 
 if TYPE_CHECKING:
     import networkx as nx
 
 WHOLE_RANKING_PAIRS = 10_000_000
+WIDEST_ACTIVITIES = 5000
+
+
+class Interpretation(Protocol):
+    """What `interpret/` makes of a network. Samples are in the order of the prepared matrix."""
+
+    @property
+    def regulons(self) -> pd.DataFrame: ...
+    @property
+    def activities(self) -> pd.DataFrame: ...
+    @property
+    def enrichment(self) -> pd.DataFrame | None: ...
+    @property
+    def comparison(self) -> pd.DataFrame | None: ...
+    @property
+    def components(self) -> pd.DataFrame: ...
+    @property
+    def labels(self) -> Labels: ...
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,6 +50,7 @@ class Result:
     network: Network
     evaluation: dict[str, Any]
     audit: list[Event]
+    interpretation: Interpretation
     folder: Path | None = None
     """Where the result was written, if it was."""
 
@@ -70,6 +90,46 @@ class Result:
         known = expression.design.table
         table[list(DESIGN_COLUMNS)] = "" if known is None else known
         return table.sort_values("sample", ignore_index=True)
+
+    @property
+    def components(self) -> pd.DataFrame:
+        """The samples' first two principal components, and any doubt about a sample."""
+        return self.interpretation.components
+
+    @property
+    def regulons(self) -> pd.DataFrame:
+        """Each regulator's targets, with signed weights. Those that are edges are `confirmed`."""
+        return self.interpretation.regulons
+
+    @cached_property
+    def activities(self) -> pd.DataFrame:
+        """Regulators x samples, in the order of the input.
+
+        For an AnnData, or over 5,000 samples, it is samples x regulators, as `obsm` takes it: a
+        dropped sample is then a row of NaN.
+        """
+        table, given = self.interpretation.activities, self.study.given_samples
+        is_turned = self.study.from_anndata or table.shape[1] > WIDEST_ACTIVITIES
+        if given is not None and table.columns.isin(given).all():  # else they were averaged
+            order = pd.Index(given, name="sample")
+            table = table.reindex(columns=order if is_turned else order[order.isin(table.columns)])
+        return table.T if is_turned else table
+
+    @property
+    def enrichment(self) -> pd.DataFrame | None:
+        """With `gene_sets`: the sets in which a regulon is enriched."""
+        return self.interpretation.enrichment
+
+    @property
+    def comparison(self) -> pd.DataFrame | None:
+        """With `compare`: how activities and edges differ between the groups."""
+        return self.interpretation.comparison
+
+    @property
+    def interpreted(self) -> dict[str, pd.DataFrame]:
+        """Those tables by name, as far as the recipe asks for them, but for the activities."""
+        names = "regulons", "enrichment", "comparison", "components"
+        return {name: table for name in names if (table := getattr(self, name)) is not None}
 
     @cached_property
     def ranking(self) -> pd.DataFrame:

@@ -29,5 +29,7 @@ class Dataset:
     """Another id by which lists may name a row, such as the gene of a probe."""
     sample_sheet: pd.DataFrame | None = None
     """What is known of the samples, as text: one row each, in their order."""
+    obs_names: Labels | None = None
+    """If it came as an AnnData: all its cells, which a table for `obsm` must have."""
     prior: pd.DataFrame | None = None
     """Likely edges that came with the values, not from the recipe: see `NamedEdges.table`."""

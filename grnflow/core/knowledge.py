@@ -1,9 +1,11 @@
 """What a recipe's lists and tables say of the genes, in the ids of the matrix as it was read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
+
+from grnflow.core.gene_sets import GeneSets
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,4 @@ class Knowledge:
     regulators: list[str] | None = None
     regulators_missing: int = 0
     prior: Sequence[NamedEdges] = ()
+    gene_sets: GeneSets = field(default_factory=dict)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from grnflow.core.expression import Expression
+from grnflow.core.gene_sets import GeneSets
 from grnflow.core.roles import Roles
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.arrays import Floats, Indices, Labels
 
 Measured = Callable[[Sequence[str]], Floats]
 
@@ -39,6 +40,10 @@ class Study:
     """Groups of samples, each with its controls, as columns of the matrix."""
     unranked: Measured | None = None
     """Where low counts were reranked for the tests: gives genes' values without that."""
+    gene_sets: GeneSets = field(default_factory=dict)
+    given_samples: Labels | None = None
+    """The samples as the input ordered them, with those that were dropped."""
+    from_anndata: bool = False
 
     def measured(self, genes: Sequence[str]) -> Floats:
         """These genes' values as they are to be shown."""

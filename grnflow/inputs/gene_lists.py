@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
 from grnflow.core.audit import Audit
+from grnflow.core.gene_sets import GeneSets
 from grnflow.core.numbers import is_number
 from grnflow.errors import UserError, at_key, counted, some, suggest
 from grnflow.inputs.ids import DATE, IdMatcher
@@ -17,7 +18,7 @@ from grnflow.inputs.tables.grid import read_grid
 from grnflow.inputs.tables.keyed import Keyed, read_keyed
 from grnflow.inputs.verdicts import chosen_rows, refuse_rejected_rows
 from grnflow.recipe.files import File
-from grnflow.recipe.genes import GeneFile, Genes, PromoterMotif, SimulatedGenes
+from grnflow.recipe.genes import GeneFile, Genes, NamedSet, PromoterMotif, SimulatedGenes
 from grnflow.recipe.model import Recipe
 
 _NAMING_ROWS = 50_000
@@ -34,6 +35,7 @@ class GeneFinder:
     samples: Sequence[str]
     gene_sets: Mapping[str, Sequence[str]]
     audit: Audit
+    named_sets: GeneSets = field(default_factory=dict)
 
     def resolve(self, key: str, genes: Genes) -> tuple[list[str], int]:
         """The matrix's ids for the list under a recipe key, and the number that it lacks."""
@@ -48,12 +50,29 @@ class GeneFinder:
                 hint = suggest(genes.simulated, self.gene_sets)
                 raise UserError(f"{key}: the data has no simulated set '{genes.simulated}'. {hint}")
             return list(self.gene_sets[genes.simulated]), 0
+        if isinstance(genes, NamedSet):
+            members = (gene for name in genes.gene_set for gene in self._named_set(key, name))
+            return list(dict.fromkeys(members)), 0
         if isinstance(genes, PromoterMotif):
             return genes_with_motif(key, genes, self.matcher, self.audit), 0
         if isinstance(genes, GeneFile):
             names = read_gene_list(genes, self.matcher, self.audit)
             return self._match(f"{key} ({genes.label})", names, True)
         return self._match(key, [label(name) for name in genes], False)
+
+    def _named_set(self, key: str, name: str) -> Sequence[str]:
+        if not (sets := self.named_sets):
+            raise UserError(f"{key} names the gene set '{name}'. Add the file as gene_sets.")
+        names = {about: term for term, (about, _) in sets.items() if about} | {t: t for t in sets}
+        folded = {text.casefold(): term for text, term in names.items()}
+        if (term := names.get(name, folded.get(name.casefold()))) is None:
+            hint = suggest(name, names)
+            raise UserError(
+                f"{key}: gene_sets has no set '{name}' with a gene of the matrix. "
+                + (hint if hint.endswith("?") else f"It has {some(sets, 3)}.")
+            )
+        self.audit.note("input", f"{key}: {counted(len(sets[term].genes), 'gene')} of {term}.")
+        return sets[term].genes
 
     def _match(self, place: str, names: list[str], is_file: bool) -> tuple[list[str], int]:
         found = {name: self.matcher.find(name) for name in names}

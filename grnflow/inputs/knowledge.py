@@ -5,9 +5,10 @@ from dataclasses import replace
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.knowledge import Knowledge
-from grnflow.errors import UserError, counted
+from grnflow.errors import UserError, at_key, counted
 from grnflow.inputs.budget import reading_within
 from grnflow.inputs.gene_lists import GeneFinder
+from grnflow.inputs.gene_sets import read_gene_sets
 from grnflow.inputs.ids import IdMatcher
 from grnflow.inputs.named_edges import matched, named_edges
 from grnflow.inputs.prior import read_prior
@@ -16,7 +17,7 @@ from grnflow.recipe.model import Recipe
 
 
 def read_knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
-    """Read the symbols, the gene lists, the prior and the truth."""
+    """Read the symbols, the gene sets and lists, the prior and the truth."""
     with reading_within(recipe.compute.memory_bytes):
         return _knowledge(dataset, recipe, audit)
 
@@ -27,8 +28,11 @@ def _knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
         by_id = IdMatcher(dataset.genes, aliases=dataset.aliases)
         symbols |= read_symbols(recipe.inputs.symbols, by_id, audit)
     matcher = IdMatcher(dataset.genes, symbols, dataset.aliases)
-    finder = GeneFinder(matcher, list(dataset.samples), dataset.gene_sets, audit)
-    knowledge, known = Knowledge(symbols, _role_lists(recipe, finder)), recipe.evaluate
+    with at_key("gene_sets"):
+        sets = read_gene_sets(recipe.gene_sets or (), matcher, audit)
+    finder = GeneFinder(matcher, list(dataset.samples), dataset.gene_sets, audit, sets)
+    knowledge = Knowledge(symbols, _role_lists(recipe, finder), gene_sets=sets)
+    known = recipe.evaluate
     sources = [] if recipe.roles.sources == "all" else knowledge.lists["roles.sources"]
     knowledge = replace(knowledge, prior=read_prior(dataset, recipe, finder, sources))
     if known.edges:

@@ -17,7 +17,7 @@ from grnflow.runtime.context import Context
 from grnflow.runtime.progress import Progress
 from grnflow.runtime.tasks import TaskRunner
 
-_AFTER_INFERENCE = ("compute", "export", "report", "figures", "ranking_rows")
+_AFTER_INFERENCE = ("compute", "compare", "export", "report", "figures", "ranking_rows")
 
 
 @contextmanager

@@ -13,11 +13,22 @@ from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.errors import some
 from grnflow.jobs.session import session
-from grnflow.outputs.differences import json_differences, same_lines, table_differences
+from grnflow.outputs.differences import (
+    json_differences,
+    matrix_differences,
+    same_lines,
+    table_differences,
+)
 from grnflow.outputs.manifest import files_in
 from grnflow.outputs.records import EVALUATION, LOCK, write_json
 from grnflow.outputs.stored import FIRST_COLUMNS, StoredResult, open_result
-from grnflow.outputs.tables import read_tables, write_tables
+from grnflow.outputs.tables import (
+    ACTIVITIES,
+    ACTIVITY_DECIMALS,
+    read_activities,
+    read_tables,
+    write_tables,
+)
 from grnflow.recipe.faults import dotted
 from grnflow.recipe.files import File
 from grnflow.recipe.load import load, with_options
@@ -97,6 +108,8 @@ class _Comparison:
         with _scratch() as scratch:
             write_tables(result, scratch)
             fresh = read_tables(scratch)
+            if ACTIVITIES not in fresh:
+                self._activities(read_activities(scratch))
         for stem in self.stored.tables | fresh:
             name, old, new = f"{stem}.tsv", self.stored.tables.get(stem), fresh.get(stem)
             if old is None and self.is_older and name not in self.stored.manifest.files:
@@ -106,6 +119,18 @@ class _Comparison:
             else:
                 self._columns(stem, old, new)
                 self._differs(name, *table_differences(old, new))
+
+    def _activities(self, new: pd.DataFrame) -> None:
+        name = f"{ACTIVITIES}.tsv"
+        if self.is_older and name not in self.stored.manifest.files:
+            self.verdict.versions.append(f"{name} is new since then.")
+            return
+        try:
+            old = read_activities(self.stored.folder)
+        except (OSError, ValueError):
+            self._differs(name, "it is gone or cannot be read.")
+        else:
+            self._differs(name, *matrix_differences(old, new, ACTIVITY_DECIMALS))
 
     def _columns(self, stem: str, old: pd.DataFrame, new: pd.DataFrame) -> None:
         name, due = f"{stem}.tsv", list(new)

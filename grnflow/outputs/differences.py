@@ -13,7 +13,7 @@ from grnflow.stats.arrays import Floats, Mask
 
 _RELATIVE_TOLERANCE = 1e-3
 _ABSOLUTE_TOLERANCE = 1e-6
-_KEYS = ("source", "target", "gene", "sample")
+_KEYS = ("source", "target", "gene", "gene_set", "sample")
 _PROBABILITY = re.compile(r"(^|_)[pq](_|$)")
 _FRACTION = re.compile(rb"(?<![\w.])(-?\d+(?:\.\d+(?:e[-+]?\d+)?|e[-+]\d+))(?![\w.])")
 
@@ -30,14 +30,26 @@ def table_differences(old: pd.DataFrame, new: pd.DataFrame) -> Iterator[str]:
             yield f"{counted(len(rows), 'row')} {change}: {some(rows)}."
     old, new = old[old.index.isin(new.index)], new[new.index.isin(old.index)]
     moved = old.index != new.index
-    if "score" in columns:  # rounding can swap near-ties
-        moved &= ~_same_cells(old["score"], new["score"])
+    for column in columns.intersection(["score", "weight", "p_value"])[:1]:
+        moved &= ~_same_cells(old[column], new[column])  # rounding can swap near-ties
     if moved.any():
         yield f"{counted(moved.sum(), 'row')} in another place: {some(old.index[moved], 3)}."
     new = new.loc[old.index]
     for column in columns:
         if len(rows := old.index[~_same_cells(old[column], new[column])]):
             yield f"{column} differs in {counted(len(rows), 'row')}: {some(rows, 3)}."
+
+
+def matrix_differences(old: pd.DataFrame, new: pd.DataFrame, decimals: int) -> Iterator[str]:
+    """The same for labelled numbers that were rounded, and so may differ in their last place."""
+    for axis, before, after in zip(("rows", "columns"), old.axes, new.axes, strict=True):
+        if len(before) != len(after) or set(before) != set(after):
+            yield f"the {axis} differ: {some(before.symmetric_difference(after)) or 'one repeats'}."
+            return
+    after = new.loc[old.index, old.columns]
+    is_close = np.isclose(old, after, _RELATIVE_TOLERANCE, 1.5 * 10**-decimals, equal_nan=True)
+    if len(rows := old.index[~is_close.all(axis=1)]):
+        yield f"values differ in {counted(len(rows), 'row')}: {some(rows, 3)}."
 
 
 def json_differences(old: Any, new: Any, may_grow: bool, key: str = "") -> Iterator[str]:

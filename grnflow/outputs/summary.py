@@ -13,6 +13,9 @@ def findings(result: Result) -> list[str]:
         *_network(result),
         *_prior(result),
         *_leads(result),
+        *_enrichment(result),
+        *_comparison(result),
+        *_samples(result),
         *_scores(result),
         *_prior_scores(result),
     ]
@@ -47,6 +50,48 @@ def _leads(result: Result) -> list[str]:
         needed = counted(int(more.median()), f"more {result.study.expression.design.unit}")
         sentence += f" If links of their strength are real, about {needed} would confirm them."
     return [sentence]
+
+
+def _enrichment(result: Result) -> list[str]:
+    if (table := result.enrichment) is None:
+        return []
+    if table.empty:
+        return ["No regulon is enriched in any of the gene sets."]
+    best = table.drop_duplicates("source")
+    names = (
+        f"{result.symbol(r.source)} in {r.description or r.gene_set}" for r in best.itertuples()
+    )
+    return [f"Gene sets are enriched in {counted(len(best), 'regulon')}: {some(names, 3)}."]
+
+
+def _comparison(result: Result) -> list[str]:
+    if (table := result.comparison) is None:
+        return []
+    between = f"Between the groups of {result.recipe.compare},"
+    if table.empty:
+        return [f"{between} nothing could be compared, since there are no regulons."]
+    if table["p_value"].isna().all():
+        names = some(
+            map(result.symbol, table["source"][table["kind"] == "activity"][:_NAMED]), _NAMED
+        )
+        return [f"{between} the activities that differ most, untested, are those of {names}."]
+    passed = table[table["q_value"] <= result.recipe.significance.alpha]
+    regulators = passed["source"][passed["kind"] == "activity"]
+    names = f" ({some(map(result.symbol, regulators))})" if len(regulators) else ""
+    return [
+        f"{between} the activity differs for {counted(len(regulators), 'regulator')}{names}, and "
+        f"the strength for {counted(len(passed) - len(regulators), 'edge')}."
+    ]
+
+
+def _samples(result: Result) -> list[str]:
+    table, sentences = result.components, []
+    if len(outliers := table["sample"][table["doubt"] == "outlier"]):
+        sentences.append(f"Possible outliers, far from every other sample: {some(outliers)}.")
+    if len(swapped := table[table["doubt"] == "swapped"]):
+        names = some(f"{row.sample} (like {row.resembles})" for row in swapped.itertuples())
+        sentences.append(f"Possibly swapped, as closer to another condition than its own: {names}.")
+    return sentences
 
 
 def _scores(result: Result) -> list[str]:

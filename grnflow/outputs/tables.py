@@ -15,6 +15,7 @@ from grnflow.result import Result
 from grnflow.stats.arrays import blocks
 
 COLUMN_TYPES = "columns.json"
+ACTIVITIES, ACTIVITY_DECIMALS = "activities", 3
 _BLOCK_CELLS = 1_000_000
 _DTYPES = {"text": str, "boolean": bool, "integer": "Int64", "number": float}
 
@@ -27,12 +28,7 @@ def write_table(
     digits: int | None = 7,
 ) -> None:
     """Write a table without its index. `digits=None` keeps every digit."""
-    special = re.compile(f'[{separator}"\r\n]')
-
-    def text(value: object) -> str:
-        cell = guard(str(value))
-        return '"' + cell.replace('"', '""') + '"' if special.search(cell) else cell
-
+    text = _text_format(separator)
     formats: dict[str, Callable[[Any], str]] = {
         "text": text,
         "boolean": lambda flag: "true" if flag else "false",
@@ -45,6 +41,16 @@ def write_table(
         for rows in blocks(len(table), _BLOCK_CELLS // max(1, table.shape[1])):
             columns = (_cells(c, formats[_type_of(c)]) for _, c in table.iloc[rows].items())
             print("\n".join(map(separator.join, zip(*columns, strict=True))), file=file)
+
+
+def _text_format(separator: str) -> Callable[[object], str]:
+    special = re.compile(f'[{separator}"\r\n]')
+
+    def text(value: object) -> str:
+        cell = guard(str(value))
+        return '"' + cell.replace('"', '""') + '"' if special.search(cell) else cell
+
+    return text
 
 
 def _cells(column: pd.Series, as_text: Callable[[Any], str]) -> list[str]:
@@ -72,6 +78,7 @@ def write_tables(result: Result, folder: Path) -> None:
         "genes": result.genes,
         "leads": result.leads,
         "samples": result.samples,
+        **result.interpreted,
         **result.tables,
     }
     types = {}
@@ -79,6 +86,25 @@ def write_tables(result: Result, folder: Path) -> None:
         write_table(table, folder / f"{stem}.tsv")
         types[stem] = {name: _type_of(column) for name, column in table.items()}
     (folder / COLUMN_TYPES).write_text(json.dumps(types, indent=1), encoding="utf-8")
+    if ACTIVITIES not in tables:  # a plugin may have had a table of this name first
+        _write_activities(result.activities, folder / f"{ACTIVITIES}.tsv")
+
+
+def _write_activities(table: pd.DataFrame, path: Path) -> None:
+    """A matrix, and perhaps a vast one: so it has few digits, and is not among the `COLUMN_TYPES`,
+    whose tables are all read when a result is opened."""
+    text, line = _text_format("\t"), f"\t%.{ACTIVITY_DECIMALS}f" * table.shape[1] + "\n"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        print(table.index.name, *map(text, table.columns), sep="\t", file=file)
+        for name, row in zip(table.index, table.to_numpy(), strict=True):
+            file.write(text(name) + (line % tuple(row.tolist())).replace("nan", ""))
+
+
+def read_activities(folder: Path) -> pd.DataFrame:
+    """With its labels as they are in the file."""
+    path = folder / f"{ACTIVITIES}.tsv"
+    table = pd.read_table(path, converters={0: str})
+    return table.set_index(table.columns[0]).astype(float)
 
 
 def read_tables(folder: Path) -> dict[str, pd.DataFrame]:

@@ -45,7 +45,18 @@ def prepare_study(dataset: Dataset, knowledge: Knowledge, recipe: Recipe, audit:
         audit.record("symbols_dropped", symbols=lost)  # so that `explain` still knows them
     figures = recipe.figures
     pairs = contrasts(figures, expression.samples, sheet) if isinstance(figures, Figures) else ()
-    return Study(expression, roles, truth, shown, sheet, pairs, measured)
+    return Study(
+        expression,
+        roles,
+        truth,
+        shown,
+        sheet,
+        pairs,
+        measured,
+        knowledge.gene_sets,
+        given_samples=dataset.samples if dataset.obs_names is None else dataset.obs_names,
+        from_anndata=dataset.obs_names is not None,
+    )
 
 
 def _rows(genes: Collection[str], rows: Rows) -> Indices:

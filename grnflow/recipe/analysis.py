@@ -9,6 +9,7 @@ from grnflow.recipe.design import DesignChoice
 from grnflow.recipe.document import Document
 from grnflow.recipe.evaluate import Evaluate
 from grnflow.recipe.figures import FigureChoice
+from grnflow.recipe.genes import GeneSetFiles
 from grnflow.recipe.inputs import Inputs, RoleSettings
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.prepare import Prepare
@@ -45,6 +46,11 @@ class Analysis(Document):
     engine: Annotated[Engine, Registered(Engine)]
     """The inference method: its `name`, and that engine's own keys."""
     significance: FittedSignificance = Field(default_factory=Significance, validate_default=True)
+    gene_sets: GeneSetFiles | None = None
+    """Sets to look for among each regulator's targets: a GMT file or a table of genes and their
+    terms, or a list of these."""
+    compare: str | None = None
+    """A column of the sample sheet. Activities and edges are compared between its groups."""
     evaluate: Evaluate = Field(default_factory=Evaluate)
     report: bool = True
     """Whether to write `report.html`."""

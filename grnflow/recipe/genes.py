@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from grnflow.recipe.files import File
-from grnflow.recipe.lists import Names
+from grnflow.recipe.lists import Names, as_list
 from grnflow.recipe.settings import Settings
 
 
@@ -30,6 +30,29 @@ class EdgeFile(File):
     """The column of targets."""
     weight: str | None = None
     """The column of weights or scores, or of marks for true and false edges; or `none`."""
+
+
+class GeneSetFile(File):
+    """Sets of genes: a GMT file, or a table of genes and their terms."""
+
+    gene: str | None = None
+    """In a table, the column of genes, by name or number. Default: the one that matches best."""
+    term: str | None = None
+    """The column of terms. Default: the one of accessions, or the one headed like terms."""
+
+
+GeneSetFiles = Annotated[
+    list[GeneSetFile],
+    Field(min_length=1),
+    BeforeValidator(as_list, json_schema_input_type=GeneSetFile | list[GeneSetFile]),
+]
+
+
+class NamedSet(Settings):
+    """The genes of a set in `gene_sets`."""
+
+    gene_set: Names
+    """The set's name or description, such as `GO:0009809`; or several, for all their genes."""
 
 
 class PromoterMotif(Settings):
@@ -63,6 +86,8 @@ def _form(value: Any) -> str:
     keys = set(dict(value)) if isinstance(value, Mapping | Settings) else set()
     if keys & {"promoters", "motif"}:
         return "<motif>"
+    if "gene_set" in keys:
+        return "<set>"
     return "<simulated>" if "simulated" in keys else "<file>"
 
 
@@ -71,6 +96,7 @@ Genes = Annotated[
     | Annotated[list[str], Field(min_length=1), Tag("<list>")]
     | Annotated[GeneFile, Tag("<file>")]
     | Annotated[PromoterMotif, Tag("<motif>")]
+    | Annotated[NamedSet, Tag("<set>")]
     | Annotated[SimulatedGenes, Tag("<simulated>")],
     Discriminator(_form),
     BeforeValidator(_listed),

@@ -78,6 +78,6 @@ class RoleSettings(Settings):
     """Which genes may regulate, and which may be regulated. A gene may be both."""
 
     sources: Genes = "all"
-    """Genes that may regulate: a file, a list, a promoter motif, or `all`."""
+    """Genes that may regulate: a file, a list, a gene set, a promoter motif, or `all`."""
     targets: Genes = "all"
     """Genes that may be regulated; for `ggm`, the bottom layer."""

@@ -10,6 +10,7 @@ from grnflow.core.network import Network, edge_table
 from grnflow.core.roles import Roles
 from grnflow.core.study import Study, Truth
 from grnflow.evaluate import evaluate_network
+from grnflow.interpret import Interpreter
 from grnflow.prepare.controls import contrasts
 from grnflow.recipe.figures import Figures
 from grnflow.recipe.model import Recipe
@@ -35,7 +36,9 @@ def result_of(edges, genes, samples=12, layers=None, truth=None, sheet=None, **r
     audit = Audit()
     audit.warn("genes_dropped", "Dropped <u>one</u> gene.", genes=["flat"], reason="constant")
     evaluation = evaluate_network(network, study.truth, recipe.evaluate)
-    return Result(recipe, study, network, evaluation, audit.events)
+    return Result(
+        recipe, study, network, evaluation, audit.events, Interpreter(recipe, study, network)
+    )
 
 
 def awkward_result(**options):

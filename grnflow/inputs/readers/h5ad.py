@@ -124,11 +124,13 @@ def from_annotated(
     aliases = labels.aliases
     if known in others and labels.ids == names:
         aliases = aliases or dict(zip(names, others[known], strict=True))
+    samples = np.array([str(name) for name in cells.index], dtype=object)
     return Dataset(
         values.T,
         np.array(labels.ids, dtype=object),
-        np.array([str(name) for name in cells.index], dtype=object),
+        samples,
         symbols=labels.symbols,
         aliases=aliases,
         sample_sheet=cells.astype(str).where(cells.notna(), "") if cells.size else None,
+        obs_names=samples,
     )

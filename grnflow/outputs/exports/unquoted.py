@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grnflow.contracts.exporter import Exporter
 from grnflow.core.cells import guard
+from grnflow.outputs.exports.regulons import OfRegulons
 from grnflow.result import Result
 
 _DIRECTED = {1: "activates", -1: "represses", 0: "regulates"}
@@ -26,14 +27,18 @@ class Sif(Exporter):
         _write_lines(lines, folder / "network.sif")
 
 
-class Gmt(Exporter):
-    """Each regulator's targets as a gene set, for enrichment tools."""
+class Gmt(OfRegulons):
+    """Each regulator's activated and repressed targets as two gene sets, for enrichment tools."""
 
     name = "gmt"
 
     def write(self, result: Result, folder: Path) -> None:
-        regulons = result.network.arcs().groupby("source", sort=False)["target"].unique()
-        lines = ((regulator, "regulon", *targets) for regulator, targets in regulons.items())
+        rows = self.rows(result)
+        sets = rows["target"].groupby([rows["source"], rows["weight"] > 0], sort=False)
+        lines = (
+            (f"{regulator}({'+' if activates else '-'})", "regulon", *targets)
+            for (regulator, activates), targets in sets
+        )
         _write_lines(lines, folder / "regulons.gmt")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from grnflow.outputs.canvas import Drawing, styled
 from grnflow.outputs.diagram import Diagram, diagram_of, shorten
@@ -12,6 +13,7 @@ from grnflow.outputs.figures.degrees import draw_degrees
 from grnflow.outputs.figures.heatmap import draw_heatmap
 from grnflow.outputs.figures.network import draw_network, draw_no_network
 from grnflow.outputs.figures.power_law import fit_power_law
+from grnflow.outputs.figures.samples import draw_samples
 from grnflow.outputs.figures.tuning import draw_tuning
 from grnflow.outputs.once import once_per_result
 from grnflow.result import Result
@@ -20,6 +22,8 @@ from grnflow.stats.transforms import unit_rows
 
 HEATMAP_GENES = 80
 HEATMAP_SAMPLES = 300
+HEATMAP_REGULATORS = 20
+HEATMAP_GROUPS = 60
 
 
 @styled()
@@ -45,7 +49,9 @@ def charts(result: Result) -> list[Drawing]:
     drawings += [Drawing(t.name, draw_tuning(t), t.caption) for t in result.network.tunings]
     if len(diagram.edges):
         drawings.append(_heatmap(result, diagram))
-    return drawings
+    if len(result.regulons):
+        drawings.append(_activities(result))
+    return [*drawings, _samples(result)]
 
 
 def _curves(result: Result) -> Iterator[Drawing]:
@@ -80,6 +86,39 @@ def _heatmap(result: Result, diagram: Diagram) -> Drawing:
     names = [shorten(sample) for sample in samples[shown]]
     figure = draw_heatmap(values[:, shown], list(nodes["label"]), names, unit)
     return Drawing("heatmap", figure, caption)
+
+
+def _activities(result: Result) -> Drawing:
+    """By condition or cell type where there are any, and else sample by sample."""
+    table, labels = result.interpretation.activities, pd.Series(result.interpretation.labels)
+    if 1 < labels.nunique() <= HEATMAP_GROUPS:
+        values, what = table.to_numpy(), "Mean activity in each group of samples"
+        groups = labels.groupby(labels.replace("", "(none)")).indices
+        table = pd.DataFrame(
+            {g: values[:, at].mean(axis=1) for g, at in groups.items()}, table.index
+        )
+    else:
+        shown = evenly(len(labels), HEATMAP_SAMPLES)
+        table, what = table.iloc[:, shown], f"Activity in {len(shown)} of {len(labels):,} samples"
+    table = table.loc[table.var(axis=1).nlargest(HEATMAP_REGULATORS).index]
+    caption = (
+        f"{what}, for the regulators in which it varies most. An activity is the weighted sum of "
+        "a regulon's standardised genes, and regulons hold unconfirmed targets too."
+    )
+    genes = [shorten(result.symbol(gene)) for gene in table.index]
+    figure = draw_heatmap(table.to_numpy(), genes, list(map(shorten, table.columns)), "Activity")
+    return Drawing("activities", figure, caption)
+
+
+def _samples(result: Result) -> Drawing:
+    components, design = result.components, result.study.expression.design
+    caption = (
+        f"{len(components):,} samples on the principal components of the most variable genes, "
+        f"after preparation. The design is {design.summary}."
+    )
+    if (components["doubt"] != "").any():
+        caption += " A ring marks an outlier, or a replicate that may have been swapped."
+    return Drawing("samples", draw_samples(components), caption)
 
 
 def _degrees(diagram: Diagram) -> Drawing:

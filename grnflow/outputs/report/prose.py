@@ -51,6 +51,7 @@ def methods(result: Result) -> str:
         f"The network has {counted(len(result.edges), 'edge')} among "
         f"{counted(len(result.nodes), 'gene')}.",
     ]
+    sentences += _interpretation(result)
     if known := [subject for subject in ("edges", "regulators") if subject in result.evaluation]:
         sentences.append(
             f"The whole ranking was scored against known {' and '.join(known)} by the area under "
@@ -68,6 +69,27 @@ def citations(result: Result) -> list[str]:
     """The sources of the engine, its measure and any simulator."""
     plugins = (plugin for _, plugin in result.recipe.find(Plugin))
     return list(dict.fromkeys(plugin.citation for plugin in plugins if plugin.citation))
+
+
+def _interpretation(result: Result) -> Iterator[str]:
+    if len(regulons := result.regulons):
+        filled = "" if regulons["confirmed"].all() else ", filled up with its best-ranked pairs"
+        yield (
+            f"A regulon is a regulator's edges{filled}, and its activity is the weighted sum of "
+            "their standardised expression."
+        )
+    if result.enrichment is not None:
+        yield (
+            "Regulons were tested for gene sets by the hypergeometric test, against the genes that "
+            "could have been targets, with the Benjamini-Hochberg correction over all tests."
+        )
+    yield from (event["message"] for event in result.audit if event["event"] == "compare")
+    if result.comparison is not None and result.comparison["p_value"].notna().any():
+        yield (
+            "Activities were compared by F tests on those units' means, which the regulator's "
+            "transcript or prior targets had to pass too, and edges by their correlations' Fisher "
+            "z. Each kind had half of the false discovery rate."
+        )
 
 
 def _preparation(events: list[Event]) -> Iterator[str]:

@@ -69,10 +69,13 @@ def tables(result: Result, diagram: Diagram) -> list[Table]:
     """Edges, regulators, genes and the engine's evidence. Selected regulators come first."""
     regulators = result.regulators.sort_values("selected", ascending=False, kind="stable")
     others = {"regulators": regulators, "nodes": result.nodes.drop(columns="symbol")}
-    others["leads"] = result.leads
+    others |= {"leads": result.leads, **result.interpreted}
+    del others["components"]  # the figure shows them
     if result.study.expression.design.table is not None:
         others["samples"] = result.samples
     heads = {name: table.head(TABLE_ROWS) for name, table in (others | dict(result.tables)).items()}
+    if (comparison := result.comparison) is not None:
+        heads["comparison"] = comparison.groupby("kind").head(TABLE_ROWS // 2)
     if known := known_regulators(result):
         heads["regulators"] = heads["regulators"].assign(
             known=lambda rows: rows["gene"].isin(known)
