@@ -29,7 +29,6 @@ _TERM_HEADING = re.compile(
 _LISTED = re.compile(r"\s*[,;]\s*")
 _NO_TEXT = re.compile(r"https?://\S*|na", re.IGNORECASE)
 _NEGATED = re.compile(r"NOT(\|\w+)?")
-_GENES_IN_A_LINE = 3
 
 Find = Callable[[str], Sequence[str]]
 Line = tuple[str, str, Sequence[str]]
@@ -43,7 +42,7 @@ def read_gene_sets(files: Sequence[GeneSetFile], matcher: IdMatcher, audit: Audi
     members: dict[str, dict[str, None]] = {}
     for file in files:
         grid, terms, names = read_grid(file), set(), set[str]()
-        lines = _gmt(grid) if _is_gmt(grid, file, find) else _table(grid, file, find)
+        lines = _gmt(grid, find) if _is_gmt(grid, file, find) else _table(grid, file, find)
         for term, description, listed in lines:
             names.update(listed)
             if genes := [gene for name in listed for gene in find(name)]:
@@ -75,15 +74,19 @@ def _is_gmt(grid: Grid, file: GeneSetFile, find: Find) -> bool:
     if file.gene or file.term:
         return False
     genes = [{gene for cell in row[1:] for gene in find(label(cell))[:1]} for row in grid.sample()]
-    return ".gmt" in file.label.lower() or median(map(len, genes)) >= _GENES_IN_A_LINE
+    return ".gmt" in file.label.lower() or median(map(len, genes)) > 1
 
 
-def _gmt(grid: Grid) -> Iterator[Line]:
-    """Enrichr's files put a weight after each gene."""
+def _gmt(grid: Grid, find: Find) -> Iterator[Line]:
+    """Some files leave the descriptions out. Enrichr's put a weight after each gene."""
+    starts = [row[:2] for row in grid.sample() if len(row) > 1]
+    are_genes = [bool(find(label(second))) and second not in name for name, second in starts]
+    first = 0 if 2 * sum(are_genes) > len(starts) else 1
     for row in range(len(grid.rows)):
         term, *cells = map(label, grid.cells(row))
         if term and cells:
-            yield term, cells[0], [cell.partition(",")[0] for cell in cells[1:] if cell]
+            genes = [cell.partition(",")[0] for cell in cells[first:] if cell]
+            yield term, cells[0] * first, genes
 
 
 def _table(grid: Grid, file: GeneSetFile, find: Find) -> Iterator[Line]:

@@ -10,7 +10,7 @@ from grnflow.stats.activity import standard_activities
 
 def activity_table(regulons: Regulons, expression: Expression) -> pd.DataFrame:
     """Regulators x samples, as the matrix orders them. Of too many, the largest regulons."""
-    sizes = regulons.pairs.groupby("source", sort=False).size()
+    sizes = regulons.pairs[regulons.pairs["weight"] != 0].groupby("source", sort=False).size()
     largest = np.sort(np.argsort(-sizes.to_numpy(), kind="stable")[:MOST_REGULATORS])
     rows = sizes.index.to_numpy()[largest]
     values = standard_activities(regulons.weights(len(expression.genes))[rows], expression.values)

@@ -16,7 +16,7 @@ from grnflow.core.network import Network
 from grnflow.core.prior import Prior, entries
 from grnflow.core.view import View
 from grnflow.stats.activity import activities, left_out_correlations
-from grnflow.stats.arrays import Floats, Indices, Labels, evenly
+from grnflow.stats.arrays import Floats, Indices, Labels, Mask, evenly
 from grnflow.stats.transforms import unit_rows
 
 SIZE, LEAST_SIZE = 50, 5
@@ -69,8 +69,10 @@ def find_regulons(
         stated = reduce(csr_array.__add__, (part.signs for part in prior.parts)).sign()
         known = prior.strengths - 2 * prior.strengths * (stated < 0)
         signs = np.where(signs, signs, entries(stated, pairs["source"], pairs["target"]))
-    if not signs.all():
-        signs = np.where(signs, signs, _signs(pairs, signs == 0, expression.values, known))
+    # Where the engine signs its edges, one without a sign is not monotone, and weighs nothing.
+    is_open = (signs == 0) & ~(pairs["confirmed"].to_numpy() & signs.any() & (prior is None))
+    if is_open.any():
+        signs = np.where(is_open, _signs(pairs, is_open, expression.values, known), signs)
     pairs = pairs.assign(weight=signs * sizes)[["source", "target", "weight", "confirmed"]]
     sources = pairs["source"].unique().tolist()
     if layers is None:
@@ -120,7 +122,7 @@ def _filled(edges: pd.DataFrame, network: Network) -> pd.DataFrame:
     return pairs[pairs["confirmed"] | (pairs.groupby("source").cumcount() < size)].copy()
 
 
-def _signs(pairs: pd.DataFrame, wanted: Indices, values: Floats, known: csr_array | None) -> Floats:
+def _signs(pairs: pd.DataFrame, wanted: Mask, values: Floats, known: csr_array | None) -> Floats:
     """Whether each target rises or falls with its regulator's transcript and prior targets."""
     sources, targets = pairs["source"].to_numpy(), pairs["target"].to_numpy()
     regulators = np.unique(sources[wanted])

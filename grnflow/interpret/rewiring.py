@@ -51,6 +51,7 @@ def edge_strengths(
 ) -> tuple[pd.DataFrame, Floats, Floats]:
     """The regulons' pairs that are tested, their correlations in each group, and their p-values."""
     sizes = np.bincount(units.groups, units.sizes)
+    pairs = pairs if units.freedom else pairs[pairs["confirmed"]]  # untested, chance would lead
     pairs = pairs.sort_values("confirmed", ascending=False, kind="stable")
     pairs = pairs[~pd.Index(pair_keys(*pairs[["source", "target"]].to_numpy().T)).duplicated()]
     if pairs.empty or np.sum(sizes >= LEAST_SAMPLES) < 2:

@@ -8,7 +8,7 @@ import pandas as pd
 from grnflow.core.sheet import sheet_column
 from grnflow.core.study import Study
 from grnflow.core.view import View
-from grnflow.interpret.layout import are_cells, designed, headed, joined
+from grnflow.interpret.layout import are_cells, designed, headed, joined, named
 from grnflow.recipe.analysis import Analysis
 from grnflow.stats.arrays import Floats, Labels, Mask, evenly
 
@@ -19,6 +19,9 @@ JUDGED_GENES, JUDGED_SAMPLES = 20, 1000
 SWAPPED, OUTLYING, DEVIATIONS = 1.5, 2.0, 4
 """How many times further from its neighbour than is usual a sample must lie; and an outlier also by
 how many robust standard deviations, on a log scale."""
+AGREEING = 0.6
+_ANY = re.compile(".*")
+_CONDITION = re.compile("condition|treatment|genotype|tissue|group", re.IGNORECASE)
 _CELL_TYPE = re.compile(r".*(cell.?type|annotation|cluster|leiden|louvain)s?", re.IGNORECASE)
 _SPREAD_SAMPLES, _MAD = 200, 0.6745
 
@@ -52,8 +55,7 @@ def look_at_samples(study: Study, recipe: Analysis) -> pd.DataFrame:
     table[["pc1", "pc2"]] = _components(points)
     table["doubt"] = table["resembles"] = ""
     if len(points) >= JUDGED_GENES and len(samples) <= JUDGED_SAMPLES and not are_cells(study):
-        replicates = joined([designed(study, recipe, k) for k in ("condition", "time")], len(shown))
-        table["doubt"], table["resembles"] = _doubts(points, replicates)
+        table["doubt"], table["resembles"] = _doubts(points, _replicates(study, recipe))
     return table.sort_values("sample", ignore_index=True)
 
 
@@ -68,9 +70,29 @@ def _components(points: Floats) -> Floats:
     return np.asarray(scores * np.sign(scores[np.abs(scores).argmax(axis=0), [0, 1]]))
 
 
+def _replicates(study: Study, recipe: Analysis) -> Labels:
+    """What the sheet calls replicates. The design may have mended a swap from the values, so these
+    are the columns that mostly agree with its conditions, or that say what they are."""
+    count, found = len(study.expression.samples), designed(study, recipe, "condition")
+    columns = named(study, recipe, "condition") or [
+        cells
+        for name, cells in headed(study, _ANY).items()
+        if name == recipe.compare or _CONDITION.fullmatch(name) or _agree(cells, found)
+    ]
+    times = [designed(study, recipe, "time")] if study.sample_sheet is not None else []
+    return joined([*columns, *times], count)
+
+
+def _agree(column: Labels, conditions: Labels) -> bool:
+    """By Cohen's kappa, over the pairs of samples that share a condition."""
+    codes = (pd.factorize(labels)[0] for labels in (column, conditions))
+    same, together = ((c == c[:, None])[np.triu_indices(len(c), 1)] for c in codes)
+    return bool(together.any() and same[together].mean() > AGREEING + (1 - AGREEING) * same.mean())
+
+
 def _doubts(points: Floats, replicates: Labels) -> tuple[Labels, Labels]:
-    """An `outlier` is far from every sample. A `swapped` one is far from its own replicates, and as
-    close to those of another condition as replicates are."""
+    """An `outlier` is far from every sample. A `swapped` one is far from its own replicates, and much
+    closer to another condition's."""
     products = points.T @ points
     squares = np.diagonal(products)
     distances = np.sqrt(np.maximum(squares + squares[:, None] - 2 * products, 1e-20))
@@ -81,8 +103,12 @@ def _doubts(points: Floats, replicates: Labels) -> tuple[Labels, Labels]:
     is_outlier = _stand_out(nearest)
     if 2 * is_replicated.sum() > len(own):  # then a lone condition may well lie apart
         is_outlier &= is_replicated
-    is_far = own > SWAPPED * np.maximum(nearest, np.median(nearest))
+    usual = np.median(own[is_replicated]) if is_replicated.any() else np.inf
     neighbours = replicates[distances.argmin(axis=1)]
+    # One neighbour is not enough: it may be the same culture, a little later.
+    theirs = [row[replicates == name] for row, name in zip(distances, neighbours, strict=True)]
+    rival = [np.median(row) if len(row) > 1 else np.inf for row in theirs]
+    is_far = own > SWAPPED * np.maximum(rival, usual)
     is_swapped = is_replicated & is_far & ~is_outlier & (neighbours != "")
     doubts = np.select([is_outlier, is_swapped], ["outlier", "swapped"], "").astype(object)
     return doubts, np.where(is_swapped, neighbours, "")

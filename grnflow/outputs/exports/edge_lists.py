@@ -52,6 +52,11 @@ class Decoupler(OfRegulons, EdgeList):
     file = "decoupler.csv"
     columns: ClassVar = {"source": "source", "target": "target", "weight": "weight"}
 
+    def rows(self, result: Result) -> pd.DataFrame:
+        """A non-monotone edge says nothing about activity, so it is left out."""
+        regulons = super().rows(result)
+        return regulons[regulons["weight"] != 0]
+
 
 class Beeline(WholeRanking):
     """The whole ranking, for BEELINE's evaluation."""

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from grnflow.contracts.exporter import Exporter
 from grnflow.core.cells import guard
 from grnflow.outputs.exports.regulons import OfRegulons
 from grnflow.result import Result
 
 _DIRECTED = {1: "activates", -1: "represses", 0: "regulates"}
+_MARKS = {1: "+", -1: "-", 0: "0"}
 _UNDIRECTED = {1: "correlates", -1: "anticorrelates", 0: "associates"}
 
 
@@ -28,16 +31,16 @@ class Sif(Exporter):
 
 
 class Gmt(OfRegulons):
-    """Each regulator's activated and repressed targets as two gene sets, for enrichment tools."""
+    """Each regulator's activated and repressed targets as separate gene sets, for enrichment tools."""
 
     name = "gmt"
 
     def write(self, result: Result, folder: Path) -> None:
         rows = self.rows(result)
-        sets = rows["target"].groupby([rows["source"], rows["weight"] > 0], sort=False)
+        sets = rows["target"].groupby([rows["source"], np.sign(rows["weight"])], sort=False)
         lines = (
-            (f"{regulator}({'+' if activates else '-'})", "regulon", *targets)
-            for (regulator, activates), targets in sets
+            (f"{regulator}({_MARKS[sign]})", "regulon", *targets)
+            for (regulator, sign), targets in sets
         )
         _write_lines(lines, folder / "regulons.gmt")
 

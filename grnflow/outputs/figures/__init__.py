@@ -49,7 +49,7 @@ def charts(result: Result) -> list[Drawing]:
     drawings += [Drawing(t.name, draw_tuning(t), t.caption) for t in result.network.tunings]
     if len(diagram.edges):
         drawings.append(_heatmap(result, diagram))
-    if len(result.regulons):
+    if len(result.interpretation.activities):
         drawings.append(_activities(result))
     return [*drawings, _samples(result)]
 

@@ -16,8 +16,8 @@ from tests.outputs.made import GENES, MARKUP, awkward_result, random_result, res
 
 @pytest.fixture
 def export(tmp_path):
-    def write(name, result):
-        registry.load(Exporter, name)().write(result, tmp_path)
+    def write(name, result, **options):
+        registry.load(Exporter, name)(**options).write(result, tmp_path)
         (file,) = tmp_path.iterdir()
         return file
 
@@ -53,11 +53,33 @@ def test_sif_names_each_relation_and_quotes_nothing(export):
     assert list(table["interaction"]) == [*relations.split(), "correlates", "anticorrelates"]
 
 
-def test_gmt_has_a_set_for_each_regulator(export):
+def test_gmt_has_a_set_for_each_sign_and_no_gene_of_a_higher_layer(export):
     lines = export("gmt", awkward_result()).read_text(encoding="utf-8").splitlines()
     sets = {name: rest for name, *rest in (map(unguard, line.split("\t")) for line in lines)}
-    assert sets[MARKUP] == ["regulon", *GENES[3:6], "top"]
-    assert len(sets) == 3
+    assert sets[f"{MARKUP}(+)"] == ["regulon", GENES[3], GENES[5]]
+    assert sets[f"{MARKUP}(-)"] == ["regulon", GENES[4]]
+    assert sets["top(+)"] == ["regulon", MARKUP]
+    assert sets["$x^$(0)"] == ["regulon", GENES[6]]
+    assert len(sets) == 7
+
+
+def ranked_result():
+    """One edge, and a ranking of all pairs."""
+    result = result_of(edge_table(source=["a"], target=["b"], sign=1, score=[9]), list("abc"))
+    ranking = Ranking(np.arange(3), np.arange(3), np.arange(9, dtype=np.float32).reshape(3, 3))
+    network = replace(result.network, ranking=ranking)
+    interpreter = replace(result.interpretation, network=network)
+    return replace(result, network=network, interpretation=interpreter)
+
+
+def test_pyscenic_gets_the_ranking_and_not_just_the_network(export):
+    assert len(read(export("pyscenic", ranked_result()))[1]) == 6
+
+
+@pytest.mark.parametrize(("confirmed_only", "pairs"), [(False, 6), (True, 2)])
+def test_unconfirmed_targets_can_be_left_out(export, confirmed_only, pairs):
+    file = export("decoupler", ranked_result(), confirmed_only=confirmed_only)
+    assert len(read(file)[1]) == pairs
 
 
 def test_pyscenic_gets_undirected_edges_both_ways(export):
@@ -77,7 +99,7 @@ def test_decoupler_gets_signed_weights_and_no_pair_twice(export):
     )
     columns, rows = read(export("decoupler", result_of(edges, list("abcd"))))
     assert columns == ["source", "target", "weight"]
-    assert rows == [("a", "b", 4), ("b", "a", 4), ("a", "c", -2)]
+    assert rows == [("a", "b", 1), ("a", "c", pytest.approx(-(0.5**0.5))), ("b", "a", 1)]
 
 
 def test_beeline_gets_the_whole_ranking_in_order_of_absolute_weight(export):
@@ -99,6 +121,7 @@ def test_decoupler_scores_activities_from_the_export(export, name):
     result = random_result(genes=40, edges=500)
     file, expression = export(name, result), result.study.expression
     net = pd.read_csv(file) if name == "decoupler" else decoupler.pp.read_gmt(str(file))
+    net["source"] = net["source"].str.replace(r"\(.\)$", "", regex=True)
     assert set(zip(net["source"], net["target"], strict=True)) == set(result.to_networkx().edges)
     data = pd.DataFrame(expression.values.T, expression.samples, expression.genes)
     activities, _ = decoupler.mt.ulm(data, net, tmin=1)

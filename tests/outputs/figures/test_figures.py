@@ -27,6 +27,7 @@ def test_every_figure_is_written_with_names_as_text(tmp_path):
         figures.write_figures(result, tmp_path)
     files = {file.name: file.read_bytes() for file in (tmp_path / "figures").iterdir()}
     names = ["network", "heatmap", "degrees", "wscca", "evaluation_edges", "evaluation_regulators"]
+    names += ["activities", "samples"]
     assert set(files) == {f"{name}.{kind}" for name in names for kind in ("svg", "png")}
     for name in ("network.svg", "heatmap.svg"):
         assert {"SND1", *GENES[1:]} <= set(texts(files[name]))
@@ -35,9 +36,9 @@ def test_every_figure_is_written_with_names_as_text(tmp_path):
     assert "Layer 1: 2 kept" in texts(files["wscca.svg"])
 
 
-def test_an_empty_network_has_one_figure_which_says_why(tmp_path):
+def test_an_empty_network_says_why_and_still_shows_its_samples(tmp_path):
     figures.write_figures(result_of(edge_table(), GENES), tmp_path)
-    assert {file.stem for file in (tmp_path / "figures").iterdir()} == {"network"}
+    assert {file.stem for file in (tmp_path / "figures").iterdir()} == {"network", "samples"}
     assert "All were <lost>." in texts((tmp_path / "figures/network.svg").read_bytes())
 
 
@@ -56,7 +57,7 @@ def test_the_heatmap_shows_change_from_the_controls(controls, monkeypatch):
     sheet = pd.DataFrame({"treatment": ["cold", "mock", "mock"]}, index=["s2", "s1", "s0"])
     result = awkward_result(samples=3, sheet=sheet, figures={"controls": controls})
     figures.charts(result)
-    values, genes, samples, unit = drawn
+    values, genes, samples, unit = drawn[:4]
     first, second, treated = result.study.expression.values[1]
     assert (samples, unit) == (["s2"], "Log fold change")
     np.testing.assert_allclose(values[genes.index(GENES[1])], treated - (first + second) / 2)
