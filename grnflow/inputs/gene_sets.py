@@ -36,9 +36,10 @@ Line = tuple[str, str, Sequence[str]]
 
 
 def read_gene_sets(files: Sequence[GeneSetFile], matcher: IdMatcher, audit: Audit) -> GeneSets:
-    """The sets that hold a gene of the matrix. Lines that name the same set add up."""
+    """The sets that hold a gene of the matrix. Lines that name one set, in any case, add up."""
     find = cache(matcher.find)
     descriptions: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     members: dict[str, dict[str, None]] = {}
     for file in files:
         grid, terms, names = read_grid(file), set(), set[str]()
@@ -46,10 +47,11 @@ def read_gene_sets(files: Sequence[GeneSetFile], matcher: IdMatcher, audit: Audi
         for term, description, listed in lines:
             names.update(listed)
             if genes := [gene for name in listed for gene in find(name)]:
+                term = spellings.setdefault(_spaced(term).casefold(), _spaced(term))
                 terms.add(term)
                 members.setdefault(term, {}).update(dict.fromkeys(genes))
                 if description not in (term, *MISSING) and not _NO_TEXT.fullmatch(description):
-                    descriptions.setdefault(term, description)
+                    descriptions.setdefault(term, _spaced(description))
         if not (found := sum(bool(find(name)) for name in names)):
             raise _mismatch(grid, sorted(names), matcher)
         message = (
@@ -59,6 +61,10 @@ def read_gene_sets(files: Sequence[GeneSetFile], matcher: IdMatcher, audit: Audi
         is_poor = 10 * found < min(len(names), len(matcher.genes))
         (audit.warn if is_poor else audit.note)("input", message)
     return {term: GeneSet(descriptions.get(term, ""), list(ids)) for term, ids in members.items()}
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _mismatch(grid: Grid, names: Sequence[str], matcher: IdMatcher) -> UserError:
@@ -159,6 +165,6 @@ def _are_alike(rows: pd.DataFrame, first: int, second: int) -> bool:
     """Whether two columns name the same things, but for a few."""
     if first == second:
         return True
-    pairs = rows[[first, second]].drop_duplicates()
+    pairs = rows[[first, second]].drop_duplicates().map(_spaced).drop_duplicates()
     pairs = pairs[~pairs.isin(MISSING).any(axis=1)]
     return bool(pairs.nunique().min() > 0.9 * len(pairs))

@@ -91,8 +91,8 @@ def _agree(column: Labels, conditions: Labels) -> bool:
 
 
 def _doubts(points: Floats, replicates: Labels) -> tuple[Labels, Labels]:
-    """An `outlier` is far from every sample. A `swapped` one is far from its own replicates, and much
-    closer to another condition's."""
+    """An `outlier` is far from every sample. A `swapped` one is far from its own replicates, and
+    much closer to another condition's."""
     products = points.T @ points
     squares = np.diagonal(products)
     distances = np.sqrt(np.maximum(squares + squares[:, None] - 2 * products, 1e-20))

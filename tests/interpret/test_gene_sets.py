@@ -20,7 +20,7 @@ def lines(pattern, header=""):
 
 
 def read(folder, name, text, **keys):
-    (folder / name).write_text(text)
+    (folder / name).write_text(text, encoding="utf-8")
     matcher = IdMatcher(["g1", "g2", "g3", "g4"], {"g1": "NST1"})
     return read_gene_sets([GeneSetFile(path=folder / name, **keys)], matcher, Audit())
 
@@ -52,6 +52,11 @@ def test_every_form_gives_the_same_sets(tmp_path, name, text, described):
         SECOND: ["g2", "g3", "g4"],
     }
     assert sets[SECOND].description == "cold, dry" * described
+
+
+def test_a_set_that_was_typed_in_several_ways_is_one(tmp_path):
+    sets = read(tmp_path, "a.csv", "g1,Cell wall\ng2,cell  wall\ng3,cell\xa0wall\ng4,cold\n")
+    assert sets["Cell wall"].genes == ["g1", "g2", "g3"]
 
 
 def test_a_choice_of_columns_is_left_to_the_user(tmp_path):

@@ -31,7 +31,7 @@ class Sif(Exporter):
 
 
 class Gmt(OfRegulons):
-    """Each regulator's activated and repressed targets as separate gene sets, for enrichment tools."""
+    """Each regulator's activated and repressed targets as gene sets, for enrichment tools."""
 
     name = "gmt"
 

@@ -31,7 +31,7 @@ def draw_samples(components: pd.DataFrame) -> Figure:
     axes.plot(x[rest], y[rest], marker="o", color=FAINT if keyed else MUTED, **style)
     for place, (label, name) in enumerate(zip(keyed, names, strict=True)):
         own, top = (labels == label).to_numpy(), (place + 0.5) * _ROW
-        mark = style | {
+        mark: dict[str, Any] = style | {
             "marker": _MARKERS[place // len(SERIES)],
             "color": SERIES[place % len(SERIES)],
         }
