@@ -6,6 +6,7 @@ Name some of: cells, deletions, sets, shuffled, planted, samples, pyscenic, spee
 
 from harness import cpu_seconds, data_folder, expression, gene_list, show  # isort: skip
 
+import json
 import sys
 import tempfile
 import time
@@ -45,12 +46,6 @@ def prior(name):
 
 
 @cache
-def blood():
-    data = anndata.read_h5ad(data_folder() / "pbmc_ifn" / "expression.h5ad")
-    return data, grnflow.infer(data, recipe("pbmc_ifn", compare="stim"))
-
-
-@cache
 def yeast():
     folder = data_folder() / "yeast_gasch"
     sheet = pd.read_table(folder / "samples.tsv", index_col=0)
@@ -60,8 +55,13 @@ def yeast():
 
 
 def cells():
-    data, result = blood()
-    data.obsm["activities"] = activities = result.activities
+    data = anndata.read_h5ad(file := data_folder() / "pbmc_ifn" / "expression.h5ad")
+    settings = recipe("pbmc_ifn", compare="stim", inputs={"expression": str(file)})
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "r.yaml").write_text(json.dumps(settings))
+        result = grnflow.run(Path(folder, "r.yaml"), output=Path(folder, "out"), quiet=True)
+        activities = pd.read_table(Path(folder, "out", "activities.tsv"), index_col=0)
+    data.obsm["activities"] = activities
     marks = {"SPI1": data.obs["cell_type"] == "Mono", "IRF7": data.obs["stim"] == "stim"}
     rows = [{"regulator": r, "auroc": roc_auc_score(m, activities[r])} for r, m in marks.items()]
     show("Monocytes by SPI1, and stimulated cells by IRF7", rows)
@@ -203,7 +203,7 @@ def samples():
 
 
 def pyscenic():
-    """pySCENIC 0.12 needs NumPy 1.23 and pandas 2, or these stand-ins."""
+    """pySCENIC 0.12 needs pandas 2."""
     from pyscenic.utils import modules_from_adjacencies
 
     result, rows = grnflow.infer(expression("ath_nitrate"), recipe("ath_nitrate")), []

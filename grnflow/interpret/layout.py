@@ -14,6 +14,7 @@ from grnflow.stats.arrays import Labels, evenly
 
 LEAST_CELLS, UNDETECTED = 100, 0.5
 """So many samples are cells, if most genes go undetected in this share of them."""
+CELL_TYPE = re.compile(r".*(cell.?type|annotation|cluster|leiden|louvain)s?", re.IGNORECASE)
 _SEEN = 500
 
 
@@ -22,17 +23,17 @@ def joined(columns: Iterable[Labels], samples: int) -> Labels:
     return np.array(labels or [""] * samples, dtype=object)
 
 
-def named(study: Study, recipe: Analysis, key: str) -> list[Labels]:
+def named(study: Study, recipe: Analysis, key: str) -> dict[str, Labels]:
     """The columns that the recipe names under a key of `design`."""
     names = getattr(recipe.design, key) if isinstance(recipe.design, DesignColumns) else None
-    return [sheet_column(study.sample_sheet, name, f"design.{key}") for name in names or ()]
+    return {name: sheet_column(study.sample_sheet, name, f"design.{key}") for name in names or ()}
 
 
 def designed(study: Study, recipe: Analysis, key: str) -> Labels:
     """Each sample's `condition`, `series` or `time`: as the recipe names it, or else as found."""
     table = study.expression.design.table
     found = [] if table is None else [table[key].to_numpy(object)]
-    return joined(named(study, recipe, key) or found, len(study.expression.samples))
+    return joined(named(study, recipe, key).values() or found, len(study.expression.samples))
 
 
 def headed(study: Study, heading: re.Pattern[str]) -> dict[str, Labels]:

@@ -22,7 +22,7 @@ LINKED = 3
 """A pair that is no edge is tested if its mean strength in the groups is this many standard errors.
 That is independent of their difference, and spares the correction most pairs."""
 SHUFFLES = 400
-MOST_PAIRS = 100_000
+MOST_PAIRS, MOST_UNITS = 100_000, 1000
 _BLOCK_VALUES = 1_000_000
 
 
@@ -56,7 +56,7 @@ def edge_strengths(
     pairs = pairs[~pd.Index(pair_keys(*pairs[["source", "target"]].to_numpy().T)).duplicated()]
     if pairs.empty or np.sum(sizes >= LEAST_SAMPLES) < 2:
         return pairs[:0], np.empty((0, len(sizes))), np.empty(0)
-    pairs = pairs[:MOST_PAIRS]
+    pairs, units = pairs[:MOST_PAIRS], units.bundled(MOST_UNITS)
     test = _among_units if np.median(units.sizes) >= LARGE_UNIT else _by_shuffles
     strengths, is_tested, p_values = test(units, values, pairs, rng)
     strengths[:, sizes < LEAST_SAMPLES] = np.nan

@@ -8,7 +8,7 @@ import pandas as pd
 from grnflow.core.sheet import sheet_column
 from grnflow.core.study import Study
 from grnflow.core.view import View
-from grnflow.interpret.layout import are_cells, designed, headed, joined, named
+from grnflow.interpret.layout import CELL_TYPE, are_cells, designed, headed, joined, named
 from grnflow.recipe.analysis import Analysis
 from grnflow.stats.arrays import Floats, Labels, Mask, evenly
 
@@ -20,9 +20,9 @@ SWAPPED, OUTLYING, DEVIATIONS = 1.5, 2.0, 4
 """How many times further from its neighbour than is usual a sample must lie; and an outlier also by
 how many robust standard deviations, on a log scale."""
 AGREEING = 0.6
+"""The kappa from which a column of the sheet is taken to name the conditions."""
 _ANY = re.compile(".*")
 _CONDITION = re.compile("condition|treatment|genotype|tissue|group", re.IGNORECASE)
-_CELL_TYPE = re.compile(r".*(cell.?type|annotation|cluster|leiden|louvain)s?", re.IGNORECASE)
 _SPREAD_SAMPLES, _MAD = 200, 0.6745
 
 
@@ -30,7 +30,7 @@ def sample_labels(study: Study, recipe: Analysis) -> Labels:
     """What figures call each sample: its cell type and compared group, or else its condition."""
     count, sheet = len(study.expression.samples), study.sample_sheet
     compared = [sheet_column(sheet, recipe.compare, "compare")] if recipe.compare else []
-    types = [cells for name, cells in headed(study, _CELL_TYPE).items() if name != recipe.compare]
+    types = [cells for name, cells in headed(study, CELL_TYPE).items() if name != recipe.compare]
     if types:
         return joined([types[0], *compared], count)
     for key in "condition", "series":
@@ -74,7 +74,7 @@ def _replicates(study: Study, recipe: Analysis) -> Labels:
     """What the sheet calls replicates. The design may have mended a swap from the values, so these
     are the columns that mostly agree with its conditions, or that say what they are."""
     count, found = len(study.expression.samples), designed(study, recipe, "condition")
-    columns = named(study, recipe, "condition") or [
+    columns = named(study, recipe, "condition").values() or [
         cells
         for name, cells in headed(study, _ANY).items()
         if name == recipe.compare or _CONDITION.fullmatch(name) or _agree(cells, found)

@@ -14,7 +14,7 @@ from scipy.special import fdtrc
 from grnflow.core.sheet import sheet_levels
 from grnflow.core.study import Study
 from grnflow.errors import UserError, counted, some
-from grnflow.interpret.layout import are_cells, designed, headed, joined, named
+from grnflow.interpret.layout import CELL_TYPE, are_cells, designed, headed, joined, named
 from grnflow.recipe.analysis import Analysis
 from grnflow.stats.arrays import Floats, Indices, Labels
 
@@ -28,6 +28,8 @@ _CONTROL = re.compile(
     r"c(on)?tro?l|mock|untreated|unstim\w*|vehicle|dmso|wt|wild.?type|healthy|normal|none",
     re.IGNORECASE,
 )
+_MATCHED = 0.75
+"""Blocks number at most this share of the units. With more, most units have no match."""
 _BETWEEN_UNITS = 0.1
 """A batch or trend that varies less than this among the units hardly moves their means."""
 
@@ -64,6 +66,17 @@ class Units:
         """What is left to judge a difference by. With none, there is no test."""
         nuisance, contrasts = self._model
         return (len(self.groups) - len(nuisance) - len(contrasts)) * bool(len(contrasts))
+
+    def bundled(self, most: int) -> "Units":
+        """About this many units at most, by joining some of the same group."""
+        if len(self.groups) <= most:
+            return self
+        places = pd.Series(self.groups).groupby(self.groups).cumcount().to_numpy()
+        bundles = _codes(self.groups, places // -(-len(self.groups) // most))
+        groups = self.groups[np.unique(bundles, return_index=True)[1]]
+        return replace(
+            self, sample_units=bundles[self.sample_units], groups=groups, blocks=0 * groups
+        )
 
     def means(self, values: Floats) -> Floats:
         """Rows over all samples become rows over the units."""
@@ -118,7 +131,7 @@ def find_units(study: Study, recipe: Analysis) -> Units:
 
     for factor, noun, may_split in _factors(study, recipe):
         units = made_of(factor)
-        if units.freedom > bool(units.blocks.any()) or not may_split:
+        if units.freedom > int(units.blocks.any()) or not may_split:
             break
         if noun == "condition" and units.blocks.any() and len(units.groups) < len(samples):
             # Two factors of two levels each. Only their replicates can judge them.
@@ -137,7 +150,8 @@ def _factors(study: Study, recipe: Analysis) -> Iterator[tuple[Labels | Indices,
         for donors in headed(study, _DONOR).values():
             yield donors, "donor", False
         if are_cells(study):  # the design's conditions may be cell types, which are no replicates
-            libraries = named(study, recipe, "condition") or headed(study, _LIBRARY).values()
+            columns = named(study, recipe, "condition") or headed(study, _LIBRARY)
+            libraries = (cells for name, cells in columns.items() if not CELL_TYPE.fullmatch(name))
             yield joined(libraries, count), "donor", False
         conditions, series, times = (
             designed(study, recipe, key) for key in ("condition", "series", "time")
@@ -157,11 +171,10 @@ def _pairing(
     """What matches the units across the groups: their own factor, or the column of the sheet that
     with the groups spells them out. Single samples are matched by nothing but their donor."""
     sheet = study.sample_sheet
-    has_replicates = sheet is not None and units.max() + 1 < len(units)
-    others = [cells.to_numpy() for _, cells in sheet.items()] if has_replicates else []  # type: ignore[union-attr]
+    others = () if sheet is None or units.max() + 1 == len(units) else sheet.to_numpy().T
     for column in factor, *others:
         levels = _codes(column[samples])
-        is_shared = 2 * (levels.max() + 1) <= 1.5 * (units.max() + 1)
+        is_shared = levels.max() + 1 <= _MATCHED * (units.max() + 1)
         if is_shared and np.array_equal(_codes(levels, groups), units):
             return levels
     return np.zeros(len(units), dtype=int)

@@ -6,6 +6,7 @@ from scipy import stats
 
 from grnflow import UserError
 from grnflow.interpret.units import find_units
+from grnflow.outputs.summary import findings
 from tests.groups import Grouped, found
 from tests.regulons import said
 
@@ -30,6 +31,24 @@ def test_each_donor_has_a_correlation_of_its_own():
     planted = study.rewire(np.random.default_rng(1), 3)
     table = study.infer(compare="arm", design={"condition": "unit"}).comparison
     assert found(table, "edge") == planted
+
+
+def test_many_units_are_bundled(monkeypatch):
+    monkeypatch.setattr("grnflow.interpret.rewiring.MOST_UNITS", 30)
+    study = Grouped.drawn(units=200, size=1)
+    planted = study.rewire(np.random.default_rng(1), 3)
+    assert found(study.infer(compare="arm").comparison, "edge") == planted
+
+
+def test_without_regulons_the_tables_are_empty(tmp_path):
+    (file := tmp_path / "sets.gmt").write_text("set\tna\tother1\tother2\tother3\tother4\n")
+    roles = {"sources": ["tf0", "tf1"], "targets": {"gene_set": "set"}}
+    result = Grouped.drawn().infer("ggm", compare="arm", gene_sets=file, roles=roles)
+    assert result.regulons.empty
+    assert result.activities.shape == (0, 24)
+    assert "q_value" in result.comparison[:0]
+    assert "q_value" in result.enrichment[:0]
+    assert "nothing could be compared" in " ".join(findings(result))
 
 
 def test_conditions_and_not_their_replicates_are_the_units():

@@ -36,7 +36,7 @@ def draw_samples(components: pd.DataFrame) -> Figure:
             "color": SERIES[place % len(SERIES)],
         }
         axes.plot(x[own], y[own], **mark)
-        axes.plot(_SIDE + 12, top, **mark | {"ms": 5})
+        axes.plot(_SIDE + 12, top, **mark)[0].set_markersize(5)
         axes.text(_SIDE + 19, top + 2.5, name, size=_SIZE)
     for row in np.flatnonzero(components["doubt"] != "")[:_NAMED]:
         name, side = shorten(components["sample"].iloc[row]), 1 if x[row] < _SIDE / 2 else -1
