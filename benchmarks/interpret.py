@@ -155,7 +155,7 @@ def _regrouped(result, units, rng):
     arms = np.array(["a", "b"])[rng.permutation(len(names)) % 2][codes]
     study = replace(result.study, sample_sheet=result.study.sample_sheet.assign(arm=arms))
     settings = result.recipe.model_copy(update={"compare": "arm"})
-    return Interpreter(settings, study, result.network, True).comparison
+    return Interpreter(settings, study, result.network, result.audit).comparison
 
 
 def _reported(name, tables):

@@ -55,9 +55,9 @@ def analyse(recipe: Recipe, study: Study, context: Context) -> Result:
     with context.audit.timed("evaluate"):
         evaluation = evaluate_network(network, study.truth, recipe.evaluate)
     events = context.audit.events
-    trusts_prior = any(event.get("trust") for event in events if event["event"] == "prior")
-    interpreter = Interpreter(recipe, study, network, trusts_prior)
-    return Result(recipe, study, network, evaluation, events, interpreter)
+    return Result(
+        recipe, study, network, evaluation, events, Interpreter(recipe, study, network, events)
+    )
 
 
 def _accepted(network: Network, engine: Engine, study: Study, audit: Audit) -> Network:

@@ -1,16 +1,18 @@
 """From a network to what a paper says of it: regulons, activities, gene sets and comparisons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from grnflow.core.audit import Audit
+from grnflow.core.audit import Audit, Event
 from grnflow.core.network import Network
 from grnflow.core.study import Study
 from grnflow.interpret.activities import activity_table
 from grnflow.interpret.comparisons import compare
 from grnflow.interpret.gene_sets import enrich
+from grnflow.interpret.prior import trusted_part
 from grnflow.interpret.regulons import Regulons, find_regulons
 from grnflow.interpret.samples import look_at_samples, sample_labels
 from grnflow.interpret.units import find_units
@@ -32,7 +34,7 @@ class Interpreter:
     recipe: Analysis
     study: Study
     network: Network
-    trusts_prior: bool = False
+    events: Sequence[Event] = ()
 
     @cached_property
     def regulons(self) -> pd.DataFrame:
@@ -66,5 +68,5 @@ class Interpreter:
 
     @cached_property
     def _regulons(self) -> Regulons:
-        prior = self.study.roles.prior if self.trusts_prior else None
+        prior = trusted_part(self.study.roles.prior, self.events)
         return find_regulons(self.network, self.study.expression, prior, self.recipe.engine.layered)

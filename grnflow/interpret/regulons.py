@@ -5,7 +5,6 @@ filled up from the ranking. Above a pathway it is the edges into the layer below
 """
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from scipy.sparse import csr_array
 
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network
-from grnflow.core.prior import Prior, entries
+from grnflow.core.prior import PriorPart, entries
 from grnflow.core.view import View
 from grnflow.stats.activity import activities, left_out_correlations
 from grnflow.stats.arrays import Floats, Indices, Labels, Mask, evenly
@@ -51,7 +50,7 @@ class Regulons:
 
 
 def find_regulons(
-    network: Network, expression: Expression, prior: Prior | None, layered: bool
+    network: Network, expression: Expression, prior: PriorPart | None, layered: bool
 ) -> Regulons:
     """A weight's size is the root of the pair's share of its regulator's best score."""
     layers = _layers(network) if layered else None
@@ -66,9 +65,8 @@ def find_regulons(
     sizes = np.sqrt((pairs["score"] / pairs["best"]).fillna(1)).clip(lower=LEAST_WEIGHT)
     signs, known = pairs["sign"].to_numpy(), None
     if prior:
-        stated = reduce(csr_array.__add__, (part.signs for part in prior.parts)).sign()
-        known = prior.strengths - 2 * prior.strengths * (stated < 0)
-        signs = np.where(signs, signs, entries(stated, pairs["source"], pairs["target"]))
+        known = prior.strengths - 2 * prior.strengths * (prior.signs < 0)
+        signs = np.where(signs, signs, entries(prior.signs, pairs["source"], pairs["target"]))
     # Where the engine signs its edges, one without a sign is not monotone, and weighs nothing.
     is_open = (signs == 0) & ~(pairs["confirmed"].to_numpy() & signs.any() & (prior is None))
     if is_open.any():

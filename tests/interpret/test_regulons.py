@@ -53,6 +53,17 @@ def test_a_prior_of_no_use_changes_no_regulon():
     assert hidden.infer(hidden.shuffled_prior()).regulons.equals(hidden.infer(None).regulons)
 
 
+def test_signs_of_the_prior_count_unless_the_expression_contradicts_them():
+    hidden = Hidden.drawn()
+    wrong = hidden.prior.assign(sign=np.resize([1, -1], len(hidden.prior)))
+    for prior in hidden.prior, wrong:
+        regulons = hidden.infer(prior).regulons.merge(hidden.truth)
+        regulons = regulons if prior is not wrong else regulons.query("source != 'tf0'")
+        assert len(regulons) > 90
+        agree = np.sign(regulons["weight"]) * regulons["sign"]
+        assert (agree.groupby(regulons["source"]).mean().abs() == 1).all()
+
+
 def test_nothing_is_interpreted_until_it_is_asked_for(study):
     assert not {"_regulons", "activities", "components"} & set(vars(study.infer().interpretation))
 
