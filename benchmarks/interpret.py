@@ -66,6 +66,10 @@ def cells():
     rows = [{"regulator": r, "auroc": roc_auc_score(m, activities[r])} for r, m in marks.items()]
     show("Monocytes by SPI1, and stimulated cells by IRF7", rows)
     show("The comparison by stim", result.comparison.head(5))
+    rng = np.random.default_rng(0)
+    donors = (rng.integers(10, size=len(data)).astype(str) for _ in range(RUNS // 2))
+    tables = [_regrouped(result, drawn, rng, donor=drawn) for drawn in donors]
+    show("Cells dealt to ten donors, in two groups", [_reported("pbmc_ifn", tables)])
 
 
 def deletions():
@@ -150,10 +154,12 @@ def shuffled():
     show("Groups at random", rows)
 
 
-def _regrouped(result, units, rng):
+def _regrouped(result, units, rng, **columns):
     codes, names = pd.factorize(units)
     arms = np.array(["a", "b"])[rng.permutation(len(names)) % 2][codes]
-    study = replace(result.study, sample_sheet=result.study.sample_sheet.assign(arm=arms))
+    study = replace(
+        result.study, sample_sheet=result.study.sample_sheet.assign(arm=arms, **columns)
+    )
     settings = result.recipe.model_copy(update={"compare": "arm"})
     return Interpreter(settings, study, result.network, result.audit).comparison
 

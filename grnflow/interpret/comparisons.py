@@ -13,6 +13,9 @@ from grnflow.stats.activity import standard_activities
 from grnflow.stats.arrays import Floats, Indices, Labels
 from grnflow.stats.corrections import adjust
 
+SHARES = {"activity": 1 / 3, "edge": 1 / 2}
+"""Of the error rate. The rest is a margin, since neither test is exact."""
+
 
 def compare(
     units: Units, expression: Expression, regulons: Regulons, activities: pd.DataFrame, seed: int
@@ -30,9 +33,10 @@ def compare(
         _rows("activity", regulators, "", units.group_means(means), p_values, units.names),
         _rows("edge", *ends, strengths, edge_p_values, units.names),
     ]
-    parts = [part for part in parts if len(part)] or parts[:1]
+    if not len(pairs):
+        return parts[0].reset_index(drop=True)
     table = pd.concat(parts, ignore_index=True)
-    return table.assign(q_value=np.minimum(len(parts) * table["q_value"], 1))
+    return table.assign(q_value=np.minimum(table["q_value"] / table["kind"].map(SHARES), 1))
 
 
 def _anchor_p_values(units: Units, values: Floats, rows: Indices, regulons: Regulons) -> Floats:

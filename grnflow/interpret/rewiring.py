@@ -66,13 +66,17 @@ def edge_strengths(
 def _among_units(
     units: Units, values: Floats, pairs: pd.DataFrame, rng: np.random.Generator
 ) -> tuple[Floats, Mask, Floats]:
-    """Each unit's own correlation is tested as an activity is."""
+    """Each unit's own correlation is tested as an activity is. Rare genes can agree from unit to
+    unit more closely than sampling allows, so Fisher's test must pass too."""
     each = np.eye(len(units.groups))
     z = np.vstack([sums.strengths(each).T for _, sums in _sums(units, values, pairs, len(each))])
     z[:, units.sizes < LEAST_SAMPLES] = 0
     weights = np.maximum(units.sizes - 3, 0)
     is_linked = np.abs(z @ weights) > LINKED * np.sqrt(weights.sum())
-    return units.group_means(z), is_linked | pairs["confirmed"].to_numpy(), units.p_values(z)
+    means, totals = units.group_means(z), np.bincount(units.groups, weights)
+    statistics = np.square(means - (means @ totals / totals.sum())[:, None]) @ totals
+    p_values = np.maximum(units.p_values(z), chdtrc(len(totals) - 1, statistics))
+    return means, is_linked | pairs["confirmed"].to_numpy(), p_values
 
 
 def _by_shuffles(

@@ -1,11 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from grnflow import UserError
-from grnflow.interpret.units import find_units
+from grnflow.interpret.rewiring import edge_strengths
+from grnflow.interpret.units import Units, find_units
 from grnflow.outputs.summary import findings
 from tests.groups import Grouped, found
 from tests.regulons import said
@@ -31,6 +33,17 @@ def test_each_donor_has_a_correlation_of_its_own():
     planted = study.rewire(np.random.default_rng(1), 3)
     table = study.infer(compare="arm", design={"condition": "unit"}).comparison
     assert found(table, "edge") == planted
+
+
+def test_rare_genes_that_agree_among_donors_do_not_differ():
+    """Two genes that are never seen together have a slight correlation that hardly varies."""
+    cell, donor = np.arange(800) % 100, np.arange(800) // 100
+    seen = 1 + donor % 2
+    values = np.array([cell < seen, cell >= 100 - seen], dtype=float)
+    groups, none = np.arange(8) % 2, np.empty((0, 800))
+    units = Units(["a", "b"], np.arange(800), donor, groups, 0 * groups, none)
+    pairs = pd.DataFrame({"source": [0], "target": [1], "confirmed": True})
+    assert edge_strengths(units, values, pairs, np.random.default_rng(0))[2] > 0.5
 
 
 def test_many_units_are_bundled(monkeypatch):

@@ -88,7 +88,7 @@ def _interpretation(result: Result) -> Iterator[str]:
         yield (
             "Activities were compared by F tests on those units' means, which the regulator's "
             "transcript or prior targets had to pass too, and edges by their correlations' Fisher "
-            "z. Each kind had half of the false discovery rate."
+            "z. The two kinds shared one false discovery rate."
         )
 
 
