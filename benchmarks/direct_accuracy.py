@@ -1,8 +1,9 @@
-"""The accuracy of `direct`. Name some of: public, held-out, network, null. Default: all."""
+"""The accuracy of `direct`. Name some of: public, real, held-out, network, rivals, null."""
 
 from harness import data_folder, expression, gene_list, show  # isort: skip
 
 import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -94,6 +95,44 @@ def public():
         )
     show("Average precision on the public sets", rows)
     summarise(pd.DataFrame(rows)["ratio"])
+
+
+def real():
+    """The bacteria, and the bulk sets of `anchors.tsv`, where GENIE3 had fewer targets."""
+    peers, anchors = (pd.read_table(data_folder() / f"{name}.tsv") for name in ("peers", "anchors"))
+    rows = []
+    for peer in pd.concat([peers.tail(2), anchors.head(5)]).itertuples():
+        result = infer(expression(peer.dataset), gene_list(peer.dataset, "regulators"))
+        gold, edges = gold_standard(peer.dataset), result.edges
+        whole = result.best_pairs(result.study.roles.pairs)
+        score = aupr(whole, gold, "dream5")
+        rows.append({"data": peer.dataset, "direct": score, "ratio": score / peer.genie3})
+        rows[-1] |= {"edges": len(edges), "known": is_true(edges, gold).sum()}
+    show("Average precision on real bulk data, and its ratio to GENIE3's", rows)
+    summarise(pd.DataFrame(rows)["ratio"])
+
+
+def rivals():
+    """Of the regulated genes: those whose best source, or one of its rivals, is a true parent."""
+    rows = []
+    for conditions, seed in product((8, 12, 20, 40), range(SEED, SEED + 5)):
+        model = Syntren(genes=100, samples=3 * conditions, replicates=3)
+        data = model.simulate(np.random.default_rng(seed))
+        matrix, gold = pd.DataFrame(data.values, data.genes, data.samples), data.true_edges
+        recipe = {"engine": "direct", "roles": {"sources": with_decoys(matrix, gold)}}
+        result = grnflow.infer(matrix, recipe, samples=data.sample_sheet.set_axis(data.samples))
+        parents = gold.groupby("target")["source"].agg(set)
+        for kind, table in ("edge", result.edges), ("rejected", result.tables["rejected"]):
+            for pair in table[
+                table["target"].isin(parents.index) & table["rival_count"].notna()
+            ].itertuples():
+                own, named = parents[pair.target], {pair.source, *pair.rivals.split(", ")}
+                rows.append(
+                    {"conditions": conditions, "kind": kind, "source is true": pair.source in own}
+                    | {"or a rival": bool(own & named), "rivals": pair.rival_count}
+                )
+    groups = pd.DataFrame(rows).groupby(["kind", "conditions"])
+    show("Rivals", groups.mean().assign(pairs=groups.size()).reset_index())
 
 
 def summarise(ratios):
@@ -194,6 +233,7 @@ def null(runs=100):
 
 
 if __name__ == "__main__":
-    parts = {"public": public, "held-out": held_out, "network": network, "null": null}
+    parts = {"public": public, "real": real, "held-out": held_out, "network": network}
+    parts |= {"rivals": rivals, "null": null}
     for part in sys.argv[1:] or parts:
         parts[part]()

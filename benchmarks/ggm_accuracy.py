@@ -24,7 +24,9 @@ def regulons(name, tasks, procedure):
     frame, sources = expression(name), gene_list(name, "regulators")
     ranks, sizes, found = [], [], []
     for regulator, targets in tasks.items():
-        result = infer(frame, sources, targets, procedure=procedure, layers=1)
+        result = infer(
+            frame, sorted({*sources} - {*targets}), targets, procedure=procedure, layers=1
+        )
         ranks.append(result.regulators.set_index("gene")["rank"].get(regulator, np.inf))
         sizes.append(len(selected(result)))
         found.append(regulator in selected(result))

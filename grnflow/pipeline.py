@@ -51,10 +51,15 @@ def analyse(recipe: Recipe, study: Study, context: Context) -> Result:
     """Infer the network and score it. It is interpreted when that is asked for."""
     with context.audit.timed("infer"), one_blas_thread():
         network = recipe.engine.infer(study.expression, study.roles, recipe.significance, context)
-    network = _accepted(network, recipe.engine, study, context.audit)
-    with context.audit.timed("evaluate"):
+    return scored(
+        recipe, study, _accepted(network, recipe.engine, study, context.audit), context.audit
+    )
+
+
+def scored(recipe: Recipe, study: Study, network: Network, audit: Audit) -> Result:
+    with audit.timed("evaluate"):
         evaluation = evaluate_network(network, study.truth, recipe.evaluate)
-    events = context.audit.events
+    events = audit.events
     return Result(
         recipe, study, network, evaluation, events, Interpreter(recipe, study, network, events)
     )

@@ -84,7 +84,8 @@ class Result:
 
     @cached_property
     def samples(self) -> pd.DataFrame:
-        """The design as understood: each sample's condition, batch, series and time."""
+        """The design as understood: each sample's condition, batch, series, time and perturbed
+        genes."""
         expression = self.study.expression
         table = pd.DataFrame({"sample": expression.samples})
         known = expression.design.table

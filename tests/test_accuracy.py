@@ -12,14 +12,14 @@ def infer(data_folder):
     """Run on a public set, whose regulators are the sources unless others are given."""
     matrices = {}
 
-    def run(name, engine, targets="all", sources=None, edges=None, **recipe):
+    def run(name, engine, targets="all", sources=None, edges=None, sheet=None, **recipe):
         folder = data_folder / name
         if name not in matrices:
             matrices[name] = pd.read_table(folder / "expression.tsv.gz", index_col=0)
         listed = folder / "regulators.txt"
         roles = {"sources": sources or (listed if listed.exists() else "all"), "targets": targets}
         recipe |= {"engine": engine, "roles": roles, "compute": {"workers": 1}}
-        return grnflow.infer(matrices[name], recipe, prior=edges)
+        return grnflow.infer(matrices[name], recipe, prior=edges, samples=sheet)
 
     return run
 
@@ -28,7 +28,9 @@ def infer(data_folder):
     ("name", "rule", "floor"),
     [
         ("bsubtilis", "dream5", 0.156),
-        ("dream5_ecoli_subset", "dream5", 0.097),
+        ("dream5_ecoli_subset", "dream5", 0.119),
+        ("yeast_rapamycin100", "dream5", 0.32),
+        ("ecoli_stress_ts", "dream5", 0.053),
         ("dream4_mf1", "all", 0.208),
         ("dream4_mf2", "all", 0.235),
         ("dream4_mf3", "all", 0.333),
@@ -70,11 +72,12 @@ def test_ggm_finds_the_regulators_of_lignin(infer, data_folder):
 
 
 def test_ggm_ranks_the_regulator_of_a_regulon(infer, data_folder):
-    ranks = []
+    ranks, regulators = [], (data_folder / "bsubtilis/regulators.txt").read_text().split()
     for regulator, targets in pd.read_table(data_folder / "bsubtilis/regulons.tsv").to_numpy():
         few = {"permutations": 19}  # the ranking does not depend on them
         engine = {"name": "ggm", "layers": 1}
-        table = infer("bsubtilis", engine, targets.split(","), significance=few).regulators
+        others = sorted(set(regulators) - set(targets.split(",")))  # the task ranks only these
+        table = infer("bsubtilis", engine, targets.split(","), others, significance=few).regulators
         ranks.append(table.set_index("gene")["rank"].get(regulator, np.inf))
     assert np.mean(np.equal(ranks, 1)) >= 0.29
     assert np.mean(np.less_equal(ranks, 10)) >= 0.65
@@ -114,3 +117,27 @@ def test_ggm_ranks_yeast_regulators_by_a_prior(infer, data_folder):
         result = infer("yeast_gasch", engine, targets.split(","), edges=prior, significance=few)
         ranks.append(result.regulators.set_index("gene")["rank"].get(regulator, np.inf))
     assert np.exp(np.log(ranks).mean()) <= 20
+
+
+@pytest.mark.parametrize(
+    ("name", "gold", "floor"),
+    [
+        ("dream4_ts1", "gold.tsv", 0.28),
+        ("dream4_ts3", "gold.tsv", 0.27),
+        ("dream4_ko1", "gold.tsv", 0.62),
+        ("yeast_tfko", "gold_curated.tsv.gz", 0.44),
+    ],
+)
+def test_direct_finds_and_uses_times_and_knock_outs(infer, data_folder, name, gold, floor):
+    folder = data_folder / name
+    known = {"edges": folder / gold, "rule": "all" if "dream4" in name else "dream5"}
+    sheet = pd.read_table(folder / "samples.tsv", index_col=0)
+    result = infer(name, "direct", sheet=sheet, evaluate=known)
+    assert result.evaluation["edges"]["average_precision"] >= floor
+
+
+def test_the_network_of_direct_is_precise(infer, data_folder):
+    name = "dream5_ecoli_subset"
+    scores = infer(name, "direct", evaluate={"edges": data_folder / name / "gold.tsv"}).evaluation
+    assert scores["edges"]["precision"] >= 0.34
+    assert scores["edges"]["correct"] >= 101

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from grnflow.core.perturbations import Perturbations
 from grnflow.stats.arrays import Floats, Indices, Mask
 from grnflow.stats.resampling import shuffles, subsamples
 from grnflow.stats.strata import Strata
+from grnflow.stats.timeline import Timeline
 
-DESIGN_COLUMNS = ("condition", "batch", "series", "time")
+DESIGN_COLUMNS = ("condition", "batch", "series", "time", "perturbed")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Design:
     """What more of would give more power: `sample`, `condition` or `time point`."""
     conditions: int = 0
     """How many of those there are, if fewer than samples."""
+    factors: tuple[Indices, ...] = ()
+    """The groupings that the sample sheet or the values gave, with the time points as one."""
+    timeline: Timeline | None = None
+    """Only where the sheet gives times. The values can show an order, but not its direction."""
+    perturbations: Perturbations | None = None
 
     def effective_samples(self, x: Floats, y: Floats) -> float:
         """The independent samples at which chance would correlate such unit rows as much."""

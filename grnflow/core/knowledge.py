@@ -39,3 +39,5 @@ class Knowledge:
     regulators_missing: int = 0
     prior: Sequence[NamedEdges] = ()
     gene_sets: GeneSets = field(default_factory=dict)
+    perturbed: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """For each column of the sample sheet that may say what was perturbed: each cell's genes."""

@@ -6,6 +6,7 @@ from scipy.special import ndtri
 
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network
+from grnflow.core.rivals import Rivals
 from grnflow.stats.arrays import Indices, pair_keys
 from grnflow.stats.correlations import paired_test
 from grnflow.stats.damping import robust_profiles
@@ -31,6 +32,7 @@ def find_leads(
     more = np.where(
         (p_values > level) & (p_values < 0.5), np.ceil((units - 2.5) * (growth - 1)), np.nan
     )
+    rivals = Rivals(expression, np.union1d(network.roles.sources, sources))
     reasons = np.where(p_values > level, "not_significant", "passed_over").astype(object)
     return pd.DataFrame(
         {
@@ -42,7 +44,7 @@ def find_leads(
             "reason": pairs["outcome"].to_numpy() if "outcome" in pairs else reasons,
             "more_conditions": pd.array(more, dtype="Int64"),
         }
-    )
+    ).join(rivals.of_pairs(sources, targets))
 
 
 def _of_pairs(network: Network) -> pd.DataFrame:

@@ -30,6 +30,10 @@ class Clr(InformationEngine):
     min_score: NonNegativeFloat = 3.0
     """The least CLR score of an edge."""
 
+    @property
+    def least_score(self) -> float:
+        return self.min_score
+
     def scorer(self, plain: Scorer, genes: int, roles: Roles, context: Context) -> Scorer:
         rows = roles.genes
         strips = [rows[strip] for strip in plain.strips(len(rows), genes)]

@@ -69,7 +69,10 @@ class Tally:
         misses, hits = self.kept - self.hits, self.hits
         area = np.sum(np.diff(misses) * (hits[1:] + hits[:-1]) / 2)
         precision = hits[1:] / np.maximum(self.kept[1:], 1)
-        early = self.early[0] / self.early[1] if self.early[1] else self.density
+        if self.early[1] >= self.true:
+            early = self.early[0] / self.early[1]
+        else:  # a short list is filled up at random, or listing one sure edge would beat all
+            early = float(self.hits_within([self.true])[0]) / self.true
         return {
             "auroc": float(area / self.true / misses[-1]) if misses[-1] else None,
             "average_precision": float(np.sum(np.diff(hits) * precision) / self.true),

@@ -11,6 +11,7 @@ from grnflow.inputs.gene_lists import GeneFinder
 from grnflow.inputs.gene_sets import read_gene_sets
 from grnflow.inputs.ids import IdMatcher
 from grnflow.inputs.named_edges import matched, named_edges
+from grnflow.inputs.perturbed import read_perturbed
 from grnflow.inputs.prior import read_prior
 from grnflow.inputs.symbols import read_symbols
 from grnflow.recipe.model import Recipe
@@ -34,7 +35,11 @@ def _knowledge(dataset: Dataset, recipe: Recipe, audit: Audit) -> Knowledge:
     knowledge = Knowledge(symbols, _role_lists(recipe, finder), gene_sets=sets)
     known = recipe.evaluate
     sources = [] if recipe.roles.sources == "all" else knowledge.lists["roles.sources"]
-    knowledge = replace(knowledge, prior=read_prior(dataset, recipe, finder, sources))
+    knowledge = replace(
+        knowledge,
+        prior=read_prior(dataset, recipe, finder, sources),
+        perturbed=read_perturbed(dataset.sample_sheet, recipe, matcher, audit),
+    )
     if known.edges:
         edges = named_edges("evaluate.edges", known.edges, finder, sources)
         knowledge = replace(knowledge, edges=edges)

@@ -11,13 +11,14 @@ from grnflow.core.prior import Prior, PriorPart
 
 def trusted_part(prior: Prior | None, events: Sequence[Event]) -> PriorPart | None:
     """The parts that were of use, as one, without any signs that the expression contradicts."""
-    said = [event for event in events if event["event"] == "prior"]
-    trusts = [event["trust"] for event in said if "trust" in event]
-    useful = [part for part, t in zip(prior.parts if prior else (), trusts, strict=False) if t]
+    verdicts = [event for event in events if event["event"] == "prior" and "trust" in event]
+    judged = zip(prior.parts if prior else (), verdicts, strict=False)
+    useful = [
+        part._replace(signs=part.signs * (not verdict["signs_ignored"]))
+        for part, verdict in judged
+        if verdict["trust"]
+    ]
     if not useful:
         return None
-    text = " ".join(event.get("message", "") for event in said)
-    signs = (part.signs * (f"signs of the {part.name} were ignored" not in text) for part in useful)
-    return PriorPart(
-        "prior", Prior(tuple(useful)).strengths, reduce(csr_array.__add__, signs).sign()
-    )
+    signs = reduce(csr_array.__add__, (part.signs for part in useful)).sign()
+    return PriorPart("prior", Prior(tuple(useful)).strengths, signs)

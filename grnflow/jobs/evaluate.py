@@ -1,15 +1,15 @@
 """`grnflow evaluate`: any tool's edge list, scored as grnflow scores its own networks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import field_validator, model_validator
 
 from grnflow.core.audit import Audit
-from grnflow.core.network import Network, edge_table
+from grnflow.core.network import edge_table
 from grnflow.core.roles import Roles
 from grnflow.core.study import Truth
 from grnflow.errors import UserError, counted, some
@@ -17,18 +17,18 @@ from grnflow.evaluate import check_truth, evaluate_network
 from grnflow.inputs.edges import ENDS, EdgeList, read_edges
 from grnflow.inputs.gene_lists import read_gene_list, words_in
 from grnflow.inputs.ids import IdMatcher
+from grnflow.jobs.edge_lists import Universe, listed_network
 from grnflow.outputs import records
 from grnflow.outputs.folder import Destination
 from grnflow.recipe import yaml
-from grnflow.recipe.evaluate import Evaluate
+from grnflow.recipe.evaluate import Evaluate, Listing
 from grnflow.recipe.files import File
 from grnflow.recipe.genes import EdgeFile, GeneFile
-from grnflow.stats.arrays import Indices
 
 _LISTS = ("sources", "targets", "regulators", "genes")
 
 
-class EdgeListJob(Evaluate):
+class EdgeListJob(Evaluate, Listing):
     """The command's arguments."""
 
     prediction: EdgeFile
@@ -36,8 +36,6 @@ class EdgeListJob(Evaluate):
     sources: GeneFile | None = None
     targets: GeneFile | None = None
     genes: GeneFile | None = None
-    rank_by: Literal["highest", "absolute", "lowest", "line"] | None = None
-    undirected: bool = False
 
     @field_validator("prediction", "edges", *_LISTS, mode="before")
     @classmethod
@@ -53,25 +51,6 @@ class EdgeListJob(Evaluate):
         return self
 
 
-class _Universe:
-    """The genes to score over, numbered."""
-
-    def __init__(self, lists: Iterable[Iterable[str]]) -> None:
-        """Each list adds the names that match none from the lists before it."""
-        self.matcher = IdMatcher([])
-        for names in lists:
-            new = [name for name in dict.fromkeys(names) if not self.matcher.find(name)]
-            self.matcher = IdMatcher([*self.matcher.genes, *new])
-        self.genes = np.array(list(self.matcher.genes), dtype=object)
-
-    def rows(self, names: Any) -> Indices:
-        """The number of each name, or -1, in an array of the same shape."""
-        names = np.asarray(names, dtype=object)
-        codes, distinct = pd.factorize(names.ravel())
-        rows = pd.Index(self.genes).get_indexer(self.matcher.match(distinct))
-        return np.asarray(rows[codes].reshape(names.shape))
-
-
 def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list[str]:
     """Score the list, write `evaluation.json` and figures if asked, and give the lines to print."""
     destination = output and Destination.of("evaluate", job.prediction.local, job, output)
@@ -82,7 +61,8 @@ def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list
         audit.warn("input", f"{job.prediction.label} lists no edges, so it scores at chance.")
     roles, truth, universe = _known(job, predicted.table, gold, lists, audit)
     check_truth(roles, truth, job)
-    evaluation = evaluate_network(_network(job, predicted, roles, universe, audit), truth, job)
+    network = listed_network(predicted, job.prediction.label, job, roles, universe, audit)
+    evaluation = evaluate_network(network, truth, job)
     if destination:
         from grnflow.outputs.canvas import Drawing
         from grnflow.outputs.figures.curves import draw_curves
@@ -120,10 +100,10 @@ def _read(job: EdgeListJob, audit: Audit) -> tuple[EdgeList, Any, dict[str, list
 
 def _known(
     job: EdgeListJob, predicted: pd.DataFrame, gold: Any, lists: dict[str, list[str]], audit: Audit
-) -> tuple[Roles, Truth, _Universe]:
+) -> tuple[Roles, Truth, Universe]:
     """The roles and the truth: over `genes`, or else over every gene that any file names."""
     named = pd.unique(predicted[ENDS].to_numpy(object).ravel())
-    universe = _Universe([lists["genes"]] if job.genes else [gold.ravel(), named, *lists.values()])
+    universe = Universe([lists["genes"]] if job.genes else [gold.ravel(), named, *lists.values()])
     rows = {key: np.unique(universe.rows(names)) for key, names in lists.items()}
     rows = {key: found[found >= 0] for key, found in rows.items()}
 
@@ -155,46 +135,6 @@ def _check_overlap(file: File, known: Any, others: list[str]) -> None:
             f"{some(dict.fromkeys(known), 3)}; those are {some(others, 3)}. Use one kind of id in "
             "both, or list all candidates with --genes."
         )
-
-
-def _network(
-    job: EdgeListJob, listed: EdgeList, roles: Roles, universe: _Universe, audit: Audit
-) -> Network:
-    """The listed edges that the roles allow, each once, with its best score."""
-    predicted = listed.table
-    ends = universe.rows(predicted[ENDS])
-    directed = np.full(len(ends), not job.undirected) & np.asarray(predicted.get("directed", True))
-    ends[~directed] = np.sort(ends[~directed], axis=1)
-    sources, targets = ends.T
-    allowed = roles.allow(sources, targets) | ~directed & roles.allow(targets, sources)
-    if outside := int(np.sum(~allowed)):
-        message = f"{job.prediction.label}: left out {counted(outside, 'edge')}"
-        audit.note("input", f"{message}, as self-loops or as outside the sources x targets.")
-    edges = edge_table(
-        source=universe.genes[sources[allowed]],
-        target=universe.genes[targets[allowed]],
-        directed=directed[allowed],
-        score=_scores(job, listed, audit)[allowed],
-    )
-    edges = edges.sort_values("score", ascending=False, kind="stable")
-    edges = edges.drop_duplicates([*ENDS, "directed"], ignore_index=True)
-    return Network(edges, genes=universe.genes, roles=roles)
-
-
-def _scores(job: EdgeListJob, listed: EdgeList, audit: Audit) -> Any:
-    """Higher is better."""
-    name, predicted = job.prediction.label, listed.table
-    rank_by = job.rank_by or ("lowest" if listed.lowest_first else "highest")
-    if rank_by == "line":
-        return -np.arange(len(predicted))
-    if "weight" not in predicted:
-        audit.note("input", f"{name} has no scores, so its edges tie. Or give --rank-by line.")
-        return np.ones(len(predicted))
-    scores = predicted["weight"].to_numpy(float)
-    if rank_by == "highest" and (scores < 0).any():
-        advice = "If they mean repression, give --rank-by absolute."
-        audit.warn("input", f"{name} has negative scores, which rank last. {advice}")
-    return {"highest": scores, "absolute": np.abs(scores), "lowest": -scores}[rank_by]
 
 
 def _table(subject: str, scores: dict[str, Any]) -> Iterator[str]:

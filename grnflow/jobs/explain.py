@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from grnflow.core.network import holding
+from grnflow.core.rivals import SEPARATOR
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.ids import IdMatcher
 from grnflow.outputs.stored import StoredResult, open_result
@@ -22,6 +23,7 @@ _ROLES = {
     "both": "may regulate and be regulated",
     "none": "is in the matrix, but in neither roles.sources nor roles.targets",
 }
+_RULES = "perturbation", "prior", "time"
 _SIGNS = {1: "positive", -1: "negative", 0: "non-monotone"}
 _LISTED = 5
 
@@ -54,6 +56,7 @@ class _Explainer:
             return
         yield from self.gene(*genes) if len(genes) == 1 else self.pair(*genes)
         yield from self.by_engine(genes)
+        yield from self.rivals(genes)
         yield from (event["message"] for event in self.stored.audit if event["event"] == "prior")
 
     def by_engine(self, genes: Sequence[str]) -> list[str]:
@@ -100,7 +103,7 @@ class _Explainer:
             yield f"{name} was lost before inference, so it was never tested."
         for event in self.stored.audit:
             if event["level"] != "detail" and gene in event.get("genes", ()):
-                yield f"It is one of the genes meant here: {event['message']}"
+                yield f"The run noted of it, among others: {event['message']}"
 
     def gene(self, gene: str) -> Iterator[str]:
         edges = holding(self.tables["edges"], [gene])
@@ -131,6 +134,31 @@ class _Explainer:
             listed = counted(len(self.tables["ranking"]), "pair")
             yield f"It is not among the best {listed}, which ranking.tsv lists."
 
+    def rivals(self, genes: Sequence[str]) -> Iterator[str]:
+        """Of a pair; or of a gene as a selected regulator, and of its own best sources."""
+        tables = [self.tables.get(stem) for stem in ("edges", "rejected", "leads")]
+        found = pd.concat([table for table in tables if table is not None])
+        if "rivals" not in found:
+            return
+        found = holding(found, genes) if len(genes) > 1 else found[found["target"] == genes[0]]
+        found = found[found["rival_count"] > 0].drop_duplicates(["source", "target"])
+        subjects = [
+            (f"As a source of {self.name(pair.target)}, {self.name(pair.source)}", pair)
+            for pair in found.head(_LISTED).itertuples()
+        ]
+        regulators = self.tables["regulators"]
+        if len(genes) == 1 and "rivals" in regulators:
+            own = regulators[(regulators["gene"] == genes[0]) & (regulators["rivals"] != "")]
+            subjects += [
+                (f"As a regulator, {self.name(genes[0])}", row) for row in own.itertuples()
+            ]
+        for subject, row in subjects:
+            names = [self.symbols.get(gene, gene) for gene in row.rivals.split(SEPARATOR)]
+            yield (
+                f"{subject} has {counted(int(row.rival_count), 'rival')} that the data cannot tell "
+                f"from it, led by {', '.join(names[: 2 * _LISTED])}."
+            )
+
     def edge(self, edge: pd.Series) -> str:
         arrow = "->" if edge.directed else "--"
         by_activity = not edge.sign and pd.notna(getattr(edge, "activity_correlation", None))
@@ -138,6 +166,11 @@ class _Explainer:
         numbers = {"score": edge.score, "p": edge.p_value, "q": edge.q_value}
         facts = [
             sign + ("" if edge.directed else ", direction unknown"),
+            *(
+                [f"oriented by {rule}"]
+                if (rule := getattr(edge, "oriented_by", "")) in _RULES
+                else []
+            ),
             *_prior_facts(edge._asdict()),
             *(f"{name} {value:.3g}" for name, value in numbers.items() if pd.notna(value)),
         ]

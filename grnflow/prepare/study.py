@@ -12,6 +12,7 @@ from grnflow.core.roles import Roles
 from grnflow.core.study import Study, Truth
 from grnflow.errors import UserError, counted, some
 from grnflow.prepare.controls import contrasts
+from grnflow.prepare.design.perturbations import with_perturbations
 from grnflow.prepare.matrix import prepare_matrix
 from grnflow.prepare.prior import prepare_prior
 from grnflow.recipe.figures import Figures
@@ -33,6 +34,7 @@ def prepare_study(dataset: Dataset, knowledge: Knowledge, recipe: Recipe, audit:
     if len(sources) == len(targets) == 1 and sources[0] == targets[0]:
         only = expression.genes[sources[0]]
         raise UserError(f"roles: {only} is the only source and the only target. Add other genes.")
+    expression = with_perturbations(expression, sheet, knowledge.perturbed, sources, recipe, audit)
     truth = _truth(knowledge, rows, audit)
     if (
         truth.regulators is None

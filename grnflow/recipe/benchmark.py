@@ -19,7 +19,9 @@ from grnflow.errors import suggest
 from grnflow.recipe.analysis import FittedSignificance
 from grnflow.recipe.datasets import DataSet, Replicates
 from grnflow.recipe.document import Document
+from grnflow.recipe.evaluate import Listing
 from grnflow.recipe.faults import Key, dotted, explain
+from grnflow.recipe.files import RecipePath
 from grnflow.recipe.lists import Names
 from grnflow.recipe.model import Recipe
 from grnflow.recipe.plugin import Registered
@@ -92,6 +94,20 @@ class EngineEntry(Settings):
         return recipe.model_copy(update={"significance": self.significance})
 
 
+class Tool(Listing):
+    """Another tool, which was run on the matrices that `write_data` gives."""
+
+    label: Annotated[str, Field(min_length=1)]
+    """Its name in tables and figures."""
+    folder: RecipePath
+    """Holds a list of edges for each matrix, named as that one's folder is: `simulated-1-3.tsv`."""
+    datasets: Names | None = None
+    """The names of the data sets that it was run on. Default: all."""
+
+    def runs_on(self, dataset: DataSet) -> bool:
+        return self.datasets is None or dataset.name in self.datasets
+
+
 def _as_entry(value: Any) -> Any:
     """An engine on its own stands for `{engine: ...}`."""
     is_long = isinstance(value, Mapping) and ("name" not in value or "engine" in value)
@@ -139,6 +155,10 @@ class Benchmark(Document):
     ]
     """Each is an engine as in a recipe, or `{engine, label, significance, prepare, datasets,
     prior}`."""
+    tools: list[Tool] = Field(default_factory=list)
+    """Other tools' edge lists, to score beside the engines on the same pairs."""
+    write_data: bool = False
+    """Whether to write each replicate's matrix, roles and truth to `data/`, for other tools."""
     replicates: Replicates = 1
     """How often each data set is simulated or drawn, and each engine run on it."""
     show: list[Annotated[str, AfterValidator(_is_a_score)]] | None = None
@@ -152,17 +172,24 @@ class Benchmark(Document):
     versions: dict[str, str] | None = None
     """In a lock file: the versions of the libraries that made the result."""
 
+    @property
+    def entries(self) -> list[EngineEntry | Tool]:
+        return [*self.engines, *self.tools]
+
     def replicates_of(self, dataset: DataSet) -> int:
         return dataset.replicates or self.replicates
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         names = [dataset.name for dataset in self.datasets]
-        faults = _repeats("datasets", "name", names)
-        faults += _repeats("engines", "label", [entry.label for entry in self.engines])
-        for place, entry in enumerate(self.engines):
+        faults = _repeats([("datasets", place) for place in range(len(names))], "name", names)
+        labels = [entry.label for entry in self.entries]
+        places: list[Key] = [("engines", place) for place in range(len(self.engines))]
+        places += [("tools", place) for place in range(len(self.tools))]
+        faults += _repeats(places, "label", labels)
+        for key, entry in zip(places, self.entries, strict=True):
             faults += [
-                (("engines", place, "datasets"), f"no data set is '{name}'. {suggest(name, names)}")
+                ((*key, "datasets"), f"no data set is '{name}'. {suggest(name, names)}")
                 for name in entry.datasets or ()
                 if name not in names
             ]
@@ -202,9 +229,9 @@ class Benchmark(Document):
         ]
 
 
-def _repeats(section: str, key: str, names: Sequence[str]) -> list[tuple[Key, str]]:
+def _repeats(places: Sequence[Key], key: str, names: Sequence[str]) -> list[tuple[Key, str]]:
     return [
-        ((section, place), f"'{name}' is taken by an earlier entry. Give this one its own {key}.")
+        (places[place], f"'{name}' is taken by an earlier entry. Give this one its own {key}.")
         for place, name in enumerate(names)
         if name in names[:place]
     ]

@@ -18,6 +18,9 @@ class DesignColumns(Settings):
     """The time of each sample, such as `30`, `2h` or `day 3`; empty outside a time course."""
     series: Names | None = None
     """Samples that agree in these form one time course."""
+    perturbed: Names | None = None
+    """The genes that were deleted, silenced or induced in each sample, such as `HY5` or
+    `pif4, pif5`; empty in controls."""
 
 
 DesignChoice = Annotated[

@@ -22,3 +22,12 @@ class Evaluate(Settings):
     x genes in the gold standard, which suits an incomplete one."""
     top: list[PositiveInt] | None = None
     """List lengths, such as `[10, 50]`. Each adds a score: the true items in a top that long."""
+
+
+class Listing(Settings):
+    """How to read another tool's list of edges."""
+
+    rank_by: Literal["highest", "absolute", "lowest", "line"] | None = None
+    """Which scores are best. Default: the highest, or the lowest if they are p-values."""
+    undirected: bool = False
+    """Whether each edge stands for both directions."""

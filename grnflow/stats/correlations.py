@@ -31,8 +31,8 @@ def partial_correlation(r: Floats, a: Floats, b: Floats) -> Floats:
 def residuals(vectors: Floats, given: list[Floats]) -> Floats:
     """Each row without its parts along that row of some orthonormal arrays; 0 if none is left."""
     for basis in given:
-        vectors = vectors - np.vecdot(vectors, basis)[:, None] * basis
-    return unit_rows(vectors * (np.vecdot(vectors, vectors) > 1e-8)[:, None])
+        vectors = vectors - np.vecdot(vectors, basis)[..., None] * basis
+    return unit_rows(vectors * (np.vecdot(vectors, vectors) > 1e-8)[..., None])
 
 
 def paired_test(

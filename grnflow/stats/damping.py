@@ -21,9 +21,10 @@ def robust_profiles(values: Floats) -> Floats:
     return unit_rows(unit_rows(values) + unit_rows(normal_scores(values)))
 
 
-def damp(vectors: Floats) -> Floats:
-    """Damp centred unit rows, genes x samples. The ridge is the mean of E, if that is enough."""
-    ridge = max(len(vectors) / vectors.shape[1], LEAST_RIDGE)
+def damp(vectors: Floats, share: float = 1) -> Floats:
+    """Damp centred unit rows, genes x samples. The ridge is this share of the mean of E, if that
+    is enough."""
+    ridge = max(share * len(vectors) / vectors.shape[1], LEAST_RIDGE)
     strengths, programmes = strongest_programmes(vectors)
     removed = np.sqrt((strengths[0] + ridge) / (strengths + ridge)) - 1
     damped = (vectors @ programmes * removed) @ programmes.T

@@ -18,6 +18,19 @@ def unit_rows(values: Floats) -> Floats:
     return centred
 
 
+def deviations(values: Floats) -> Floats:
+    """Distances from each row's median, in robust standard deviations. Ties can make those 0, so
+    they are at least a fifth of the ordinary ones."""
+    centred = values - np.median(values, axis=1, keepdims=True)
+    spread = np.maximum(robust_spread(centred), values.std(axis=1) / 5)
+    return centred / spread[:, None]
+
+
+def robust_spread(centred: Floats) -> Floats:
+    """Each row's standard deviation about 0, judged by its median."""
+    return np.asarray(1.4826 * np.median(np.abs(centred), axis=1))
+
+
 def by_rank(values: Floats, table: Floats) -> Floats:
     """Genes x rows x samples: a table's column at each sample's rank, averaged among ties."""
     values = np.ascontiguousarray(values, dtype=float)

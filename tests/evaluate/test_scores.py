@@ -40,7 +40,9 @@ def assert_as_sklearn(section, labels, scores):
     assert section["auroc"] == pytest.approx(roc_auc_score(labels, scores))
     assert section["average_precision"] == pytest.approx(average_precision_score(labels, scores))
     early = (scores >= np.sort(scores)[-labels.sum()]) & (scores >= 0)
-    assert section["early_precision"] == pytest.approx(labels[early].mean())
+    lacking = max(0, labels.sum() - early.sum())  # a short list is filled up at random
+    hits = labels[early].sum() + lacking * labels[~early].mean() if lacking else labels[early].sum()
+    assert section["early_precision"] == pytest.approx(hits / (early.sum() + lacking))
 
 
 @pytest.mark.parametrize("listed", [False, True])

@@ -217,3 +217,28 @@ def test_a_cell_sent_to_another_worker_scores_the_same(outside_plugin, tmp_path)
     (alone,) = run_cells(cells[-1:], pickle.loads(pickle.dumps(grid)))
     assert alone.scores | {"seconds": 0} == last.scores | {"seconds": 0}
     assert alone.scores["auroc"] > 0.5
+
+
+def test_another_tools_lists_are_scored_on_the_written_matrices(bench, tmp_path):
+    text = """
+replicates: 2
+datasets: [{name: a b, inputs: {simulate: {model: syntren, genes: 20}}, sweep: {samples: [20, 30]}}]
+engines: [{name: pairwise, measure: pearson}]
+write_data: true
+"""
+    assert bench(text).returncode == 0
+    names = table("index", "out/data")["folder"].tolist()
+    assert names == ["a_b-1-1", "a_b-1-2", "a_b-2-1", "a_b-2-2"]
+    (tmp_path / "theirs").mkdir()
+    for name in names[:-1]:
+        matrix = pd.read_table(f"out/data/{name}/expression.tsv", index_col=0)
+        scores = matrix.T.corr().abs().rename_axis(index="TF", columns="target").stack()
+        scores.rename("importance").to_csv(tmp_path / "theirs" / f"{name}.csv")
+
+    done = bench(text + "tools: [{label: theirs, folder: theirs}]")
+    assert done.returncode == 1
+    assert "has no a_b-2-2.tsv" in " ".join(done.stdout.split())
+    ours, theirs = (rows for _, rows in table("scores").groupby("engine"))
+    assert theirs["status"].tolist() == ["ok"] * 3 + ["failed"]
+    np.testing.assert_allclose(theirs["auroc"][:3], ours["auroc"][:3], atol=1e-3)
+    assert theirs["known"].tolist()[:3] == ours["known"].tolist()[:3]

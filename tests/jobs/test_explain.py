@@ -65,3 +65,30 @@ def test_the_command_adds_the_engine_s_sentences_by_symbol(folder, command, monk
     assert done.returncode == 0
     assert "SND1 beat PAL1 by 7." in done.stdout
     assert command("explain", folder.parent, "SND1").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("engine", "weak", "second_best"),
+    [
+        ("cid", "was lost at admission", "was beaten by tf0"),
+        ("direct", "was lost at the ranking", "was tested for y"),
+        ("clr", "has a CLR score of at least 3, and this pair does not", "It was lost because"),
+        ("pairwise", "its p-value is too large", "In the network"),
+    ],
+)
+def test_a_pair_beyond_a_short_ranking_is_given_the_right_reason(
+    tmp_path, engine, weak, second_best
+):
+    values = np.random.default_rng(0).normal(size=(31, 200))
+    values[1:6] = values[0] + np.linspace(0.3, 1, 5)[:, None] * values[1:6]
+    values[30] = values[0] + 0.3 * values[30]
+    genes = [*(f"tf{row}" for row in range(30)), "y"]
+    pd.DataFrame(values, genes).add_prefix("s").to_csv(tmp_path / "m.tsv", sep="\t")
+    (tmp_path / "r.yaml").write_text(
+        f"inputs: {{expression: m.tsv}}\nroles: {{sources: {genes[:30]}, targets: [y]}}\n"
+        f"engine: {engine}\nranking_rows: 8\nreport: false\nfigures: false"
+    )
+    result = grnflow.run(tmp_path / "r.yaml", output=tmp_path / "out", workers=1)
+    last, fifth = (result.ranking["source"].iloc[place] for place in (-1, 4))
+    assert weak in " ".join(explain_result(result.folder, [last, "y"]))
+    assert second_best in " ".join(explain_result(result.folder, [fifth, "y"]))

@@ -177,3 +177,25 @@ def test_the_stated_memory_is_what_it_takes(keys):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert 0.5 < Syntren(**keys).peak_bytes() / peak < 2
+
+
+def test_a_course_ends_at_the_steady_state_of_its_condition():
+    keys = {"genes": 30, "feedback": 0, "perturbation": "both", **QUIET}
+    steady, courses = (
+        simulate(samples=5, **keys),
+        simulate(samples=40, time_points=8, time_step=9, **keys),
+    )
+    np.testing.assert_allclose(courses.values[:, 7::8], steady.values, atol=1e-3)
+    np.testing.assert_allclose(np.ptp(courses.values[:, ::8], axis=1), 0, atol=1e-9)
+    sheet = courses.sample_sheet
+    assert sheet["time"].tolist()[:3] == ["0", "9", "18"]
+    assert sheet["series"].nunique() == 5
+    assert sheet["perturbed"][7::8].tolist() == steady.sample_sheet["perturbed"].tolist()
+    assert not sheet["perturbed"][::8].any()
+
+
+def test_the_sheet_names_the_gene_that_each_sample_lacks():
+    data = simulate(genes=30, samples=20, perturbation="knockouts", **QUIET)
+    lowest = pd.DataFrame(data.values.T, columns=data.genes)
+    for sample, gene in enumerate(data.sample_sheet["perturbed"]):
+        assert lowest[gene].iloc[sample] == lowest[gene].min()

@@ -9,13 +9,14 @@ from grnflow.core.network import edge_table
 from grnflow.core.roles import Roles
 from grnflow.engines.cid import constants
 from grnflow.engines.cid.paths import STEP, Records
+from grnflow.engines.common.arrows import Arrows
 from grnflow.stats.arrays import Indices, Labels, Mask, pair_keys
 
-Orient = Literal["roles", "asymmetry", "hubs"]
+Orient = Literal["roles", "asymmetry", "hubs", "time"]
 
 
 def assemble(
-    steps: Records, genes: Labels, roles: Roles, orient: Orient
+    steps: Records, genes: Labels, roles: Roles, known: Arrows, orient: Orient
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The edges and the paths.
 
@@ -29,15 +30,17 @@ def assemble(
     best = steps[order[firsts]]
 
     by_roles = ~roles.allow(steps["far"], steps["near"])
-    by_prior = roles.prior.arrows(steps["near"], steps["far"]) if roles.prior else 0 * by_roles
-    arrows = np.select([by_roles, by_prior != 0], [1, by_prior], _arrows(steps, best, orient))
-    agreement = arrows * np.where(steps["near"] == best["near"][edge_of], 1, -1)
+    ways, rules = known(best["near"], best["far"])
+    facing = np.where(steps["near"] == best["near"][edge_of], 1, -1)
+    shown = ways[edge_of] * facing
+    arrows = np.select([by_roles, shown != 0], [1, shown], _arrows(steps, best, orient))
+    agreement = arrows * facing
     along, against = (
         np.bincount(edge_of[agreement == way], minlength=len(best)) for way in (1, -1)
     )
     conflict, directed = (along > 0) & (against > 0), (along > 0) != (against > 0)
-    causes = [by_roles[order[firsts]], by_prior[order[firsts]] != 0, conflict, directed]
-    reasons = causes, ["roles", "prior", "conflict", orient], "none"
+    causes = [by_roles[order[firsts]], ways != 0, conflict, directed]
+    reasons = causes, ["roles", rules.astype(str), "conflict", orient], "none"
     np.minimum.at(best["layer"], edge_of, steps["layer"])
 
     columns = _evidence(best, against > along, directed, genes)

@@ -28,13 +28,13 @@ def grow_paths(job: Job, layers: int) -> Paths:
     expression, roles, significance, context = job
     terms = cosine_terms(expression.values)
     strata = expression.design.strata
-    test = DesignTest(strata, terms.values) if strata else None
+    test = DesignTest(strata, terms.values, of_ranks=True) if strata else None
     sources = sources_in_reach(job, terms, test, layers)
     tests = MarginalTests(job, Roles(sources, roles.targets), terms, test)
     links, ranking = tests.links()
     links = merged(links)
     q_values = tests.q_values(links)
-    outcomes = verdicts(links, q_values, tests.roles, significance.alpha)
+    outcomes = verdicts(links, q_values, tests.roles, significance.alpha, len(expression.samples))
     kept = np.flatnonzero((outcomes == DIRECT) | (outcomes == AMBIGUOUS))
     ends = links["source"][kept], links["target"][kept]
     steps, followed, stops = walk(*ends, tests.roles, start_genes(roles), layers, _STEP)

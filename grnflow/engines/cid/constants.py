@@ -15,6 +15,9 @@ FIRST_CHOICES = 8
 """With ties, the largest statistic need not be the most significant, so this many are tested."""
 HEAVY_TIES = 0.9
 """Shuffles pay once ties leave the median pair less of its scale than this: past 30% zeros."""
+TELLING_SAMPLES = 200
+"""With far fewer, the directness test has little power, so that of two links not shown direct the
+target's own choice is a better guide than the smaller p-value."""
 HUB_MARGIN = 2
 """By how many neighbours a gene must lead to count as the regulator."""
 

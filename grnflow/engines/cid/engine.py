@@ -11,10 +11,12 @@ from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network
+from grnflow.core.rivals import Rivals
 from grnflow.core.roles import Roles
 from grnflow.engines.cid import calibrated, explanations, limits, published
 from grnflow.engines.cid.assembly import Orient, assemble
 from grnflow.engines.cid.trail import record_paths
+from grnflow.engines.common.arrows import Arrows
 from grnflow.engines.common.job import Job, unrestricted
 from grnflow.engines.common.prior_evidence import trusted_prior, with_prior_column
 from grnflow.recipe.genes import Genes
@@ -37,9 +39,10 @@ _METHODS = {
     ),
 }
 _ORIENTED = {
-    "roles": " alone",
+    "roles": "",
     "asymmetry": ", or else by the asymmetry of the CID",
     "hubs": ", or else away from the gene with at least two more neighbours",
+    "time": ", or else away from the gene whose past predicts the other",
 }
 
 
@@ -63,9 +66,9 @@ class Cid(Engine):
     """The greatest distance from a start gene. Default: 3 with `start`, 1 without, and no bound
     for `published`."""
     orient: Orient = "roles"
-    """What points an edge if the roles allow both directions: nothing (`roles`), the larger or
-    more significant CID (`asymmetry`, the default for `published`), or a lead of at least two
-    neighbours (`hubs`)."""
+    """What points an edge that roles, perturbations and a prior leave open: nothing (`roles`), the
+    larger or more significant CID (`asymmetry`, the default for `published`), a lead of at least
+    two neighbours (`hubs`), or a lead in `time`."""
     stop_at_target_only: bool = False
     """For `published`: end a path once it takes a gene that may not be a source."""
     screen: bool = False
@@ -110,7 +113,10 @@ class Cid(Engine):
             paths = published.grow_paths(job, self._rules)
         else:
             paths = calibrated.grow_paths(job, self.layers or 1)
-        edges, table = assemble(paths.steps, expression.genes, roles, self.orient)
+        known = Arrows.among(whole.expression, expression, roles.prior, self.orient == "time")
+        edges, table = assemble(paths.steps, expression.genes, roles, known, self.orient)
+        if not self.follows_paper():
+            edges = Rivals(expression, roles.sources).with_column(edges)
         stops = {expression.genes[start]: reason for start, reason in paths.stops.items()}
         record_paths(table, stops, significance.alpha, context.audit)
         return Network(
@@ -140,12 +146,13 @@ class Cid(Engine):
     def methods(self, significance: Significance) -> str:
         origin = "each start gene" if self.gene_lists() else "every source"
         reach = f", to a distance of {self.layers}" if self.layers else ""
+        known = "" if self.follows_paper() else " and any perturbations or prior"
         sentences = [
             f"Paths were grown from {origin}{reach}.",
             _METHODS[self.procedure].format(**dict(significance)),
             self.screen and "Genes without a significant CID with the start gene were dropped.",
             self.stop_at_target_only and "A path ended at a gene that may not be a source.",
-            f"Edges were oriented by the genes' roles{_ORIENTED[self.orient]}.",
+            f"Edges were oriented by the genes' roles{known}{_ORIENTED[self.orient]}.",
         ]
         return " ".join(sentence for sentence in sentences if sentence)
 

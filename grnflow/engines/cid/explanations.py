@@ -9,7 +9,8 @@ from grnflow.contracts.engine import Tables
 from grnflow.core.audit import Event
 from grnflow.core.network import holding
 from grnflow.engines.cid.trail import describe
-from grnflow.engines.cid.verdicts import AMBIGUOUS, DIRECT, EXPLAINED
+from grnflow.engines.cid.verdicts import AMBIGUOUS, DIRECT, EXPLAINED, NOT_SIGNIFICANT
+from grnflow.engines.common.stored_scores import UNLISTED, is_allowed, reaches, with_role
 from grnflow.errors import counted, some
 
 _LISTED = 5
@@ -31,8 +32,8 @@ def published_losses(
     genes: Sequence[str], tables: Tables, events: Sequence[Event], layers: float
 ) -> Iterator[str]:
     """On each path that tested the pair, or the gene as a candidate, the steps that it lost."""
-    sources = _with_role("source", tables)
-    candidates = [gene for gene in genes if gene in _with_role("target", tables)]
+    sources = with_role("source", tables)
+    candidates = [gene for gene in genes if gene in with_role("target", tables)]
     stops = {
         start: event["reason"]
         for event in events
@@ -129,24 +130,26 @@ def _verdict(link: Any, tables: Tables, alpha: float) -> str:
 
 
 def _untried(genes: Sequence[str], tables: Tables, admission: Event) -> Iterator[str]:
-    score = holding(tables["ranking"], genes)["score"].max()
+    least = admission["least_score"]
+    is_strong = reaches(genes, least, tables)
     for source, target in genes, genes[::-1]:
-        if source not in _with_role("source", tables) or target not in _with_role("target", tables):
+        if not is_allowed(source, target, tables):
             continue
+        links = holding(tables["links"], [target])
+        ends = some(_partners(target, links[links["outcome"] != NOT_SIGNIFICANT], tables))
+        lost = f"{source} with {target} was lost at admission"
+        beaten = f"as a regulator of {target}, {source} was beaten by {ends}"
         if source not in admission.get("reached", [source]):
             yield f"{source} was never tested as a source: no start gene is related to it."
-        elif score < admission["least_score"]:
-            yield (
-                f"{source} with {target} was lost at admission: its score is {score:.3g}, and "
-                f"significance needs at least {admission['least_score']:.3g}."
-            )
+        elif is_strong is False:
+            yield f"{lost}: its score is below the {least:.3g} that significance needs."
             return
+        elif not ends:
+            yield f"{lost}, as was the best source of {target}."
+        elif is_strong:
+            yield f"Its score is high enough, but {beaten}, and never stood out among those left."
         else:
-            ends = _partners(target, holding(tables["links"], [target]), tables)
-            yield (
-                f"As a regulator of {target}, {source} was beaten by {some(ends)}, and never stood "
-                "out among the sources left."
-            )
+            yield f"Either {lost}, which needs a score of {least:.3g}, or {beaten}. {UNLISTED}"
 
 
 def _regulators(target: str, tables: Tables) -> list[str]:
@@ -158,12 +161,7 @@ def _regulators(target: str, tables: Tables) -> list[str]:
 def _partners(target: str, links: pd.DataFrame, tables: Tables) -> list[str]:
     """The sources at the other end of a target's links."""
     ends = links["source"].where(links["target"] == target, links["target"])
-    return list(ends[ends.isin(_with_role("source", tables))])
-
-
-def _with_role(role: str, tables: Tables) -> set[str]:
-    genes = tables["genes"]
-    return set(genes["gene"][genes["role"].isin([role, "both"])])
+    return list(ends[ends.isin(with_role("source", tables))])
 
 
 def _event(events: Sequence[Event], name: str) -> Event:

@@ -6,6 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from grnflow.core.roles import Roles
+from grnflow.engines.cid import constants
 from grnflow.engines.cid.paths import Records
 from grnflow.stats.arrays import Floats, Labels, Mask, pair_keys
 
@@ -26,20 +27,26 @@ def merged(links: Records) -> Records:
     return unique[np.lexsort((-unique["score"], unique["p_value"]))]
 
 
-def verdicts(links: Records, q_values: Floats, roles: Roles, alpha: float) -> Labels:
+def verdicts(links: Records, q_values: Floats, roles: Roles, alpha: float, samples: int) -> Labels:
     """The outcome of each of the merged links.
 
-    A link that its target does not need gives way to an indirect route, if the network holds one.
+    Between two sources, a link that is not needed, or not shown direct, gives way to any other
+    route. To join what would stay apart, those nearest to being shown direct come first.
     """
     admitted = q_values <= alpha
     kept = admitted & links["needed"]
     kept[kept] = ~_replaced(links[kept])
     kept |= admitted & (links["turn"] == 1) & ~np.isin(links["target"], links["target"][kept])
-    routes = kept & np.isin(links["target"], roles.sources)
-    spare = admitted & ~kept & roles.allow(links["target"], links["source"])
-    if spare.any():
+    is_shown = links["p_direct"] <= alpha
+    is_spare = admitted & ~(kept & is_shown) & roles.allow(links["target"], links["source"])
+    routes = kept & ~is_spare & np.isin(links["target"], roles.sources)
+    if len(spare := np.flatnonzero(is_spare)):
+        doubts = links["p_direct"] * np.where(
+            kept, 1, 1 + (constants.TELLING_SAMPLES / samples) ** 2
+        )
+        spare = spare[np.argsort(doubts[spare], kind="stable")]
         kept[spare] = _bridges(links[routes], links[spare])
-    cases = [kept & (links["p_direct"] <= alpha), kept, admitted]
+    cases = [kept & is_shown, kept, admitted]
     return np.select(cases, [DIRECT, AMBIGUOUS, EXPLAINED], NOT_SIGNIFICANT).astype(object)
 
 

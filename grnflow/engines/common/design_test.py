@@ -2,21 +2,29 @@
 
 import numpy as np
 
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.correlations import residuals
 from grnflow.stats.strata import Strata, paired_products
-from grnflow.stats.transforms import unit_rows
+from grnflow.stats.transforms import normal_scores, unit_rows
 
 PENALTIES = np.array([1.25, 10, 10])
 """A p-value pays for the choice of a straight link or a U-shape either way; the rarer pay more."""
+_BLOCK_VALUES = 1_000_000
 
 
 class DesignTest:
-    """From genes x terms x samples. A second term is the U-shaped one, and any more are unused."""
+    """From genes x terms x samples. A second term is the U-shaped one, and any more are unused.
 
-    def __init__(self, strata: Strata, terms: Floats) -> None:
+    Terms `of_ranks` become normal scores. Student's test on a few means of ranks is too liberal in
+    the far tail.
+    """
+
+    def __init__(self, strata: Strata, terms: Floats, of_ranks: bool = False) -> None:
         self.strata, self.genes = strata, len(terms)
-        self.rows = unit_rows(np.concatenate(terms[:, :2].swapaxes(0, 1), dtype=np.float32))
+        rows = np.concatenate(terms[:, :2].swapaxes(0, 1), dtype=np.float32)
+        for block in blocks(len(rows) * of_ranks, _BLOCK_VALUES // rows.shape[1]):
+            rows[block] = normal_scores(rows[block])
+        self.rows = unit_rows(rows)
         self.split = strata.split(self.rows)
 
     def p_values(self, x: Indices, y: Indices, given: Indices | None = None) -> Floats:

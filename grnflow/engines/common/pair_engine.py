@@ -10,13 +10,15 @@ from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.contracts.measure import Correlation, Measure
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
-from grnflow.core.network import Network, edge_table
+from grnflow.core.network import Network, edge_table, holding
 from grnflow.core.roles import Roles
 from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.discoveries import Discoveries, Pairs
 from grnflow.engines.common.family import Family, check_pairs, edge_rule
 from grnflow.engines.common.scorer import Scorer, rank_pairs
+from grnflow.engines.common.stored_scores import UNLISTED, is_tested, reaches
 from grnflow.errors import counted
+from grnflow.measures.correlation import Pearson
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
@@ -41,6 +43,11 @@ class PairEngine(Engine):
     def scorer(self, plain: Scorer, genes: int, roles: Roles, context: Context) -> Scorer:
         """How to rank the pairs of a matrix with so many genes. Default: by the measure alone."""
         return plain
+
+    @property
+    def least_score(self) -> float:
+        """At which a pair meets the `requirement`."""
+        return 1e-30
 
     def pairs_measured(self, genes: int, roles: Roles) -> int:
         """How often the measure is computed."""
@@ -102,7 +109,18 @@ class PairEngine(Engine):
 
     def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         rules = [event["message"] for event in events if event["event"] in ("tests", "max_edges")]
-        return [*rules, "The ranking holds each pair's score, whether or not it is an edge."]
+        is_lost = len(genes) == 2 and holding(tables["edges"], genes).empty
+        if not (is_lost and is_tested(genes, tables)):
+            return rules
+        failed = "its p-value is too large"
+        if self.requirement:
+            needs = f"an edge {self.requirement.format(self=self)}, and this pair does not"
+            failed = {
+                True: failed,
+                False: needs,
+                None: f"either {failed}, or {needs}. {UNLISTED[:-1]}",
+            }[reaches(genes, self.least_score, tables)]
+        return [*rules, f"It was lost because {failed}."]
 
     def _family(self, roles: Roles, significance: Significance) -> Family:
         return Family(
@@ -114,9 +132,10 @@ class PairEngine(Engine):
         if not (strata := expression.design.strata):
             return None
         if isinstance(self.measure, Correlation):
-            return DesignTest(strata, self.measure.unit_vectors(expression.values)[:, None])
+            vectors = self.measure.unit_vectors(expression.values)[:, None]
+            return DesignTest(strata, vectors, of_ranks=not isinstance(self.measure, Pearson))
         terms = prepared if isinstance(prepared, Terms) else cosine_terms(expression.values)
-        return DesignTest(strata, terms.values)
+        return DesignTest(strata, terms.values, of_ranks=True)
 
     def _rule(self, significance: Significance) -> str:
         also = f"it {self.requirement.format(self=self)}, and " if self.requirement else ""

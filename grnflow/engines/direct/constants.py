@@ -1,12 +1,18 @@
 """Every number that shapes `direct`'s ranking and network, with its reason."""
 
 # The dense model: ridge partial correlations.
+DAMPING = 0.4
+"""Programmes are damped down to this share of the mean one. Regulons are weaker than that mean."""
 RIDGE = 1.5
 """On unit rows, times sources per sample where that exceeds 1. Less follows noise."""
 UNRELATED_SOURCES = 5
 """Imagined beside the real ones in a target's typical score, so that a lone source stands out."""
 LEAST_PARTIAL = 0.5
 """Added to every relative partial correlation: a U-shaped link has none, and must still rise."""
+ACTIVATION_LEAN = 0.2
+"""Negative correlations come more often from composition than from repression."""
+NEIGHBOURS, OWN_WEIGHT = 10, 0.5
+"""A target is pooled with its most correlated genes, which weigh their squared correlation."""
 
 # The sparse model: sampled networks.
 SHORTLIST = 48
@@ -15,6 +21,8 @@ SLOTS = 3
 """The most sources that a target takes."""
 CHAINS, SWEEPS = 16, 60
 """Short chains, since each stays near the hubs that it finds first."""
+FIRST_CHAINS, LEAST_TRUST = 4, 0.05
+"""These show the model's fit. Below this trust, it barely moves a score."""
 EDGE_ODDS, FIRST_EDGE, FULL_HUB = 0.1, 0.2, 20
 """A source's odds of another edge grow with its edges, from this share of one up to a full hub."""
 BACKGROUND_GENES = 1000
@@ -29,7 +37,7 @@ to find a second parent, and at most this share. With more, the model's slightes
 outweigh the prior on hubs."""
 
 # Joining the two.
-TOLERATED_MISFIT = 0.018
+TOLERATED_MISFIT = 0.014
 """Simulated networks leave far less co-expression unexplained, and real compendia far more."""
 LEAST_PROBABILITY, SPARSE_POWER = 0.02, 1.5
 """Rarer edges are sampling noise. The power lets a sure edge pass any partial correlation."""
@@ -37,14 +45,22 @@ LEAST_PROBABILITY, SPARSE_POWER = 0.02, 1.5
 # The tests.
 STRAIGHT_PENALTY, U_SHAPE_PENALTY = 2, 10
 """A p-value pays for the choice of shape, and the rarer shape pays more."""
-HALVES, STABLE_P = 50, 0.01
-"""The halves of the samples behind `stability`, and the one-sided p-value that each needs."""
+MOST_PARENTS = 20
+"""That a recipe may have tested for each target."""
+LEAD, LIKELY = 1.6, 0.35
+"""An edge must outscore its target's best untested source so many times. Where the sparse model
+is trusted, it must also score as one that the model holds with this probability."""
+OWN_PART = 4
+"""Or it must add this many standard errors to all the target's other best sources, as a weak
+second regulator can."""
+HALVES, CONTENDERS = 50, 8
+"""Behind `stability`: the resamples, and the next best sources that may take an edge's place."""
 
-# Knock-out compendia.
-KNOCKOUT_FALL, KNOCKOUT_SHARE, KNOCKOUT_SPARE = 5, 0.2, 4
-"""The deviations that a gene must fall; the share of genes that must, beyond a few outliers."""
-KNOCKOUT_NOISE, KNOCKOUT_CERTAIN = 3, 6
-"""The deviations at which a target's move begins to count, and at which it can count no more."""
+# Perturbations.
+PERTURBATION_POWER = 3
+"""A clear effect then outweighs any correlation, and a doubtful one does not."""
+PERTURBATION_PENALTY = 5
+"""Its test is one more chance for a pair."""
 
 # A prior.
 FITTED_GENES, FITTED_PAIRS = 4000, 6_000_000
@@ -57,8 +73,8 @@ WEIGHT_PULL = 0.25
 """The precision of the weights before any data. It only keeps a tiny prior's fit finite."""
 LEAST_FALSE_SHARE = 0.05
 """Of any regulon. Without it, no evidence could outweigh a curated edge."""
-PRIOR_SHORTLIST = 20
-"""A target's best sources under a prior: as many as `max_parents` may ask for."""
+PRIOR_LEAD = 5
+"""As `LEAD`, for odds, which spread further. Odds of 1 are always enough."""
 LEAST_EXPRESSION_FACTOR = 2
 """By which the expression must raise a prior edge's odds. In real data most genes correlate, so
 the test alone would confirm most of any prior."""

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from grnflow.core.ranking import Ranking
+from grnflow.engines.common.effects import Effects
 from grnflow.engines.common.job import Job
 from grnflow.engines.direct import constants
 from grnflow.engines.direct.profiles import Profiles
-from grnflow.engines.direct.ranking import Ranked
-from grnflow.stats.arrays import Floats, Indices, Mask, blocks
-from grnflow.stats.correlations import critical_correlation, paired_test, residuals
+from grnflow.engines.direct.ranking import Ranked, sparse_factors
+from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.correlations import paired_test, residuals
+from grnflow.stats.largest import largest
 from grnflow.stats.strata import Strata
 
 _TASK_VALUES = 250_000
@@ -21,64 +22,102 @@ def tested_pairs(job: Job, ranked: Ranked, parents: int, profiles: Profiles) -> 
     Two genes that may regulate each other appear at most once, in the better-scored direction.
     """
     ranking, samples = ranked.ranking, profiles.levels.shape[1]
-    columns = np.arange(len(ranking.targets))[:, None]
-    is_self = ranking.sources[ranked.shortlists] == ranking.targets[columns]
-    scores = np.where(is_self, -1, ranking.scores[ranked.shortlists, columns])
-    best = np.argsort(-scores, kind="stable")[:, : min(parents, ranked.fit.samples // 2 - 1)]
-    sources = ranking.sources[ranked.shortlists[columns, best]]
-    design = job.expression.design
-    halves = design.subsamples(job.context.rng("halves"), constants.HALVES, samples, 0.5)
-    worth = design.effective_samples(profiles.responses, profiles.responses) / samples
-    cuts = blocks(len(sources), _TASK_VALUES // samples)
-    tasks = [(ranking.targets[cut], sources[cut]) for cut in cuts]
-    shared = profiles, ranked.fit.samples, halves.T.astype(np.float32), design.strata, worth
+    columns, (rivals, scores) = (
+        np.arange(len(ranking.targets)),
+        largest(ranking.scores, parents + 1),
+    )
+    untested = scores[:, parents] if scores.shape[1] > parents else np.zeros(len(scores))
+    best = rivals[:, : min(parents, ranked.fit.samples // 2 - 1)]
+    width, cuts = best.shape[1], blocks(len(best), _TASK_VALUES // samples)
+    tasks = [(ranking.targets[cut], ranking.sources[best[cut]]) for cut in cuts]
+    shared = profiles, ranked.fit.samples, job.expression.design.strata
     tests = job.context.map("Testing edges", in_turn, tasks, *shared)
     pairs = pd.concat(tests, ignore_index=True).assign(
-        score=scores[columns, best].ravel(), probability=ranked.probabilities[columns, best].ravel()
+        score=scores[:, :width].ravel(),
+        probability=ranked.probability(columns, best).ravel(),
+        turn=np.tile(np.arange(width), len(best)),
     )
-    if ranked.expression_factors is not None:
-        pairs["expression_factor"] = ranked.expression_factors[columns, best].ravel()
-    return pairs[_leads(pairs, ranking)].sort_values("score", ascending=False, kind="stable")
-
-
-def _leads(pairs: pd.DataFrame, ranking: Ranking) -> Mask:
-    """Whether each pair outscores its reverse, if it has one."""
     sources, targets, scores = (pairs[key].to_numpy() for key in ("source", "target", "score"))
     rows = pd.Index(ranking.sources).get_indexer(targets)
     columns = pd.Index(ranking.targets).get_indexer(sources)
-    reverse = np.where((rows >= 0) & (columns >= 0), ranking.scores[rows, columns], -1)
-    return np.asarray((scores > reverse) | ((scores == reverse) & (sources < targets)))
+    has_reverse, untested = (rows >= 0) & (columns >= 0), untested.repeat(width)
+    if ranked.expression_factors is None:
+        reverse = has_reverse * ranked.probability(columns, rows[:, None])[:, 0]
+        tasks = [(ranking.targets[cut], ranking.sources[rivals[cut]]) for cut in cuts]
+        views = profiles.damped, profiles.damped_responses, ranked.fit.samples
+        own = np.concatenate(list(job.context.map("Weighing rivals", _own_parts, tasks, *views)))
+        by_score = _lead(pairs, reverse, untested, ranked.fit.trust)
+        pairs["lead"] = np.maximum(by_score, own[:, :width].ravel() / constants.OWN_PART)
+    else:
+        pairs["lead"] = scores / np.clip(constants.PRIOR_LEAD * untested, 1e-30, 1)
+        pairs["expression_factor"] = ranked.expression_factors[:, :width].ravel()
+    reverse = np.where(has_reverse, ranking.scores[rows, columns], -1)
+    is_better = (scores > reverse) | ((scores == reverse) & (sources < targets))
+    return pairs[is_better].sort_values("score", ascending=False, kind="stable")
+
+
+def _lead(pairs: pd.DataFrame, reverse: Floats, untested: Floats, trust: float) -> Floats:
+    """Each score over the least that an edge needs. Doubt about its direction is no doubt about
+    the edge, so the probability of its `reverse` counts too."""
+    own = pairs["probability"].to_numpy()
+    scores = pairs["score"] * sparse_factors(own + reverse, trust) / sparse_factors(own, trust)
+    likely = np.array(constants.LIKELY)
+    rest = np.maximum(untested, constants.LEAST_PARTIAL + 1)  # as a typical source scores
+    return np.asarray(scores / (constants.LEAD * rest * sparse_factors(likely, trust)))
+
+
+def _own_parts(
+    task: tuple[Indices, Indices], damped: Floats, responses: Floats, samples: int
+) -> Floats:
+    """Targets x sources, in standard errors: what each source adds to all the others."""
+    targets, sources = task
+    others = damped[sources] * (sources != targets[:, None])[..., None]
+    rows = np.concatenate([responses[targets, None], others], axis=1)
+    precision = np.linalg.inv(rows @ rows.mT + 1e-4 * np.eye(rows.shape[1]))
+    sizes = np.sqrt(np.einsum("tii->ti", precision))
+    partials = np.abs(precision[:, 0, 1:]) / sizes[:, :1] / sizes[:, 1:]
+    return np.asarray(
+        np.arctanh(partials.clip(max=0.999)) * np.sqrt(max(0, samples - rows.shape[1] - 1))
+    )
+
+
+def tested_by_perturbation(pairs: pd.DataFrame, effects: Effects) -> pd.DataFrame:
+    """The same tests, with the effect of perturbing the source wherever that does better."""
+    ends = pairs["source"].to_numpy(), pairs["target"].to_numpy()
+    p_values = constants.PERTURBATION_PENALTY * effects.p_values(*ends)
+    deviates = effects.whole(*ends)
+    return pairs.assign(
+        p_value=np.minimum(p_values, pairs["p_value"]),
+        sign=np.where(p_values < pairs["p_value"], np.sign(deviates), pairs["sign"]),
+        effect=np.where(effects.places(ends[0]) >= 0, deviates, np.nan),
+    )
 
 
 def in_turn(
-    task: tuple[Indices, Indices],
-    profiles: Profiles,
-    samples: int,
-    halves: Floats,
-    strata: Strata | None = None,
-    worth: float = 1,
+    task: tuple[Indices, Indices], profiles: Profiles, samples: int, strata: Strata | None = None
 ) -> pd.DataFrame:
     """Test each of a target's sources alone, and given those that are ranked above it.
 
     A source enters by its normal scores or by its U-shape, whichever follows the target better,
     and pays for that choice; the rarer U-shape pays more. The p-value is the larger of the two
-    tests', or 1 if they differ in sign.
-
-    `samples` is their effective number. Each column of `halves` marks half of the design's
-    units, and under the design a sample is `worth` so much of an independent one.
+    tests', or 1 if they differ in sign. With a lag, both are given the target's own past.
+    `samples` is their effective number.
     """
     targets, ranked_sources = task
     rest = target = profiles.responses[targets]
-    bases: list[Floats] = []
-    tests = []
+    pasts = [past[targets] for past in profiles.pasts]
+    bases, tests = list(pasts), []
     for sources in ranked_sources.T:
-        straight = profiles.responses[sources]
-        u_shape = profiles.u_shapes[sources]
+        straight, u_shape = (
+            residuals(terms[sources], pasts) for terms in (profiles.scores, profiles.u_shapes)
+        )
         is_straight = np.abs(np.vecdot(straight, target)) >= np.abs(np.vecdot(u_shape, target))
         source = np.where(is_straight[:, None], straight, u_shape)
-        new = residuals(source, bases)
-        plain, p_plain = paired_test(source, target, samples, strata)
-        partial, p_partial = paired_test(new, rest, samples, strata, len(bases))
+        plain, p_plain = paired_test(source, target, samples, strata, len(pasts))
+        partial, p_partial = plain, p_plain
+        if len(bases) > len(pasts):
+            new = residuals(source, bases)
+            partial, p_partial = paired_test(new, rest, samples, strata, len(bases))
         penalty = np.where(is_straight, constants.STRAIGHT_PENALTY, constants.U_SHAPE_PENALTY)
         p_values = np.where(plain * partial > 0, penalty * np.maximum(p_plain, p_partial), 1)
         tests.append(
@@ -88,23 +127,9 @@ def in_turn(
                 "sign": np.sign(plain) * is_straight,
                 "p_value": np.minimum(p_values, 1),
                 "partial_correlation": partial,
-                "stability": _stability(
-                    new * np.sign(plain)[:, None], rest, halves, worth, len(bases)
-                ),
             }
         )
         for term in (straight, u_shape):
             bases.append(residuals(term, bases))
         rest = residuals(rest, bases[-2:])
     return pd.DataFrame({key: np.ravel([test[key] for test in tests], "F") for key in tests[0]})
-
-
-def _stability(x: Floats, y: Floats, halves: Floats, worth: float, given: int) -> Floats:
-    """The share of the halves in which paired rows are correlated, positively and significantly."""
-    size = halves.sum(axis=0)
-    least = critical_correlation(
-        2 * constants.STABLE_P, max(1, worth * size.mean() - 2 - given)
-    )  # one-sided
-    sx, sy, sxy, sxx, syy = (term @ halves for term in (x, y, x * y, x**2, y**2))
-    spread = np.sqrt(np.maximum((sxx - sx**2 / size) * (syy - sy**2 / size), 1e-10))
-    return np.asarray(np.mean((sxy - sx * sy / size) / spread > least, axis=1))

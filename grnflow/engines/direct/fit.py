@@ -10,6 +10,7 @@ import numpy as np
 
 from grnflow.engines.direct import constants
 from grnflow.engines.direct.gibbs import Shortlists
+from grnflow.engines.direct.profiles import Profiles
 from grnflow.stats.arrays import Floats, Mask, evenly
 from grnflow.stats.correlations import residuals
 
@@ -26,9 +27,10 @@ class Fit(NamedTuple):
     """The number of independent samples at which chance would correlate the residuals as much."""
 
 
-def assess(levels: Floats, lists: Shortlists, probabilities: Floats) -> Fit:
+def assess(profiles: Profiles, lists: Shortlists, probabilities: Floats) -> Fit:
     """The misfit is the typical squared correlation between residuals, beyond chance, over the
     typical correlation between genes. Too few genes cannot show any."""
+    levels = profiles.levels
     samples, some = levels.shape[1], evenly(len(lists.targets), _GENES)
     targets, likeliest = lists.targets[some], np.argsort(-probabilities[some], kind="stable")
     parents = np.take_along_axis(lists.sources[some], likeliest[:, : constants.SLOTS], axis=1)
@@ -36,17 +38,17 @@ def assess(levels: Floats, lists: Shortlists, probabilities: Floats) -> Fit:
     pairs = np.triu(~(linked | linked.T), 1)
     if pairs.sum() < _LEAST_PAIRS:
         return Fit(1.0, samples)
-    bases: list[Floats] = []
+    bases = [past[targets] for past in profiles.pasts]
+    own = (profiles.responses if profiles.pasts else levels)[targets]
     for sources in parents.T:
         bases.append(residuals(levels[sources] * (sources != targets)[:, None], bases))
     chance = 1 / max(1, samples - 3)
     before, after = (
-        max(chance, _co_expression(vectors, pairs))
-        for vectors in (levels[targets], residuals(levels[targets], bases))
+        max(chance, _co_expression(vectors, pairs)) for vectors in (own, residuals(own, bases))
     )
     misfit = max(0, after - chance * (1 + _MARGIN / np.sqrt(pairs.sum()))) / np.sqrt(before)
     return Fit(
-        float(np.exp(-((misfit / constants.TOLERATED_MISFIT) ** 2))), max(4, round(3 + 1 / after))
+        float(np.exp(-((misfit / constants.TOLERATED_MISFIT) ** 4))), max(4, round(3 + 1 / after))
     )
 
 

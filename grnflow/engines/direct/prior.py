@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from grnflow.core.ranking import Ranking
 from grnflow.core.roles import Roles
+from grnflow.engines.common.effects import Effects
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.prior_evidence import Regulons
 from grnflow.engines.common.prior_evidence.features import Features
@@ -17,9 +18,10 @@ from grnflow.engines.direct.prior_model import Pairs, PriorModel, false_edge_rat
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.ranking import Ranked, rank
 from grnflow.stats.arrays import Floats, Indices, blocks, same_genes
+from grnflow.stats.largest import largest
 
 _TASK_PAIRS = 1_000_000
-_KNOTS = 40
+_KNOTS, _TINY = 40, 1e-9
 
 
 class Surprise(NamedTuple):
@@ -31,12 +33,12 @@ class Surprise(NamedTuple):
     @classmethod
     def of(cls, scores: Floats) -> "Surprise":
         shares = np.geomspace(1, 1 / scores.size, _KNOTS)
-        knots = np.log(np.quantile(scores, 1 - shares))
+        knots = np.log(np.quantile(scores, 1 - shares) + _TINY)
         beyond = 100  # past the best score, the two logarithms rise together
         return cls(np.append(knots, knots[-1] + beyond), np.r_[-np.log(shares), beyond] - 1)
 
     def __call__(self, scores: Floats) -> Floats:
-        return np.interp(np.log(scores), *self).astype(np.float32)
+        return np.interp(np.log(scores + _TINY), *self).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,15 @@ class Odds:
     """For each regulator with prior edges: what an edge of full strength adds."""
 
 
-def rank_with_prior(job: Job, profiles: Profiles, regulons: Regulons) -> Ranked:
+def rank_with_prior(
+    job: Job, profiles: Profiles, effects: Effects | None, regulons: Regulons
+) -> Ranked:
     """Rank by the transcripts, fit the model on a sample of all genes, and rescore the targets."""
     sources, targets = job.roles.sources, job.roles.targets
     most = constants.FITTED_PAIRS // len(regulons.regulators)
     sample, stands_for = regulons.sample(min(constants.FITTED_GENES, most))
     genes = np.union1d(targets, sample)
-    plain = rank(job._replace(roles=Roles(sources, genes)), profiles)
+    plain = rank(job._replace(roles=Roles(sources, genes)), profiles, effects)
     features, scores = (
         Features.of(regulons, profiles.damped, genes, job.context),
         plain.ranking.scores,
@@ -71,17 +75,15 @@ def rank_with_prior(job: Job, profiles: Profiles, regulons: Regulons) -> Ranked:
     scores = scores if len(genes) == len(targets) else scores[:, columns]
     parts = blocks(len(targets), _TASK_PAIRS // len(sources))
     strips = [(targets[part], scores[:, part]) for part in parts]
-    found: list[tuple[Indices, Floats]] = []
+    found: list[Floats] = []
     shape, shared = (len(sources), len(targets)), (sources, features, odds)
     joined = scan(job.context, shape, _score, strips, shared, found.append)
-    shortlists, factors = map(np.concatenate, zip(*found, strict=True))
-    is_listed = shortlists[:, :, None] == plain.shortlists[columns, None, :]
-    probabilities = np.einsum("tcs,ts->tc", is_listed, plain.probabilities[columns])
     return plain._replace(
         ranking=Ranking(sources, targets, joined),
-        shortlists=shortlists,
-        probabilities=probabilities,
-        expression_factors=factors,
+        shortlists=plain.shortlists[columns],
+        probabilities=plain.probabilities[columns],
+        neighbours=plain.neighbours.of_columns(columns),
+        expression_factors=np.concatenate(found),
     )
 
 
@@ -129,18 +131,19 @@ def _chances_of_being_drawn(strengths: Floats) -> Floats:
 
 def _score(
     task: tuple[Indices, Floats], sources: Indices, features: Features, odds: Odds
-) -> tuple[Floats, tuple[Indices, Floats]]:
-    """Sources x these genes: the odds. And for each gene, its best sources and their factors."""
+) -> tuple[Floats, Floats]:
+    """Sources x these genes: the odds. And for each gene, its best sources' factors."""
     genes, own = task
     by_expression = odds.weights[0] * odds.surprise(own)
     by_expression[odds.rows] += np.tensordot(odds.weights[1:], features(genes), 1)
     logits = by_expression + odds.base[:, None]
     logits[odds.rows] += odds.bonus[:, None] * features.regulons.strengths[:, genes].toarray()
     logits[same_genes(sources, genes)] = -np.inf
-    width = min(constants.PRIOR_SHORTLIST, len(sources))
-    best = np.sort(np.argpartition(logits.T, -width)[:, -width:])
-    factors = np.take_along_axis(by_expression.T, best, axis=1)
-    return np.exp(np.minimum(logits, 80)), (best, np.exp(np.minimum(factors, 80)))
+    scores = np.exp(np.minimum(logits, 80))
+    factors = np.take_along_axis(
+        by_expression.T, largest(scores, constants.MOST_PARENTS)[0], axis=1
+    )
+    return scores, np.exp(np.minimum(factors, 80))
 
 
 def _record(job: Job, model: PriorModel, borne_out: float) -> None:

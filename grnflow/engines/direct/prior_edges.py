@@ -86,6 +86,5 @@ def describe_prior_evidence(pairs: pd.DataFrame) -> Iterator[str]:
             yield (
                 f"{pair.target} has a correlation of {pair.activity_correlation:.2f} with the "
                 f"activity of {pair.source}, as its other targets show it. Either this test or the "
-                "transcript's may pass an edge. The partial correlation and the stability are the "
-                "transcript's alone."
+                "transcript's may pass an edge. The partial correlation is the transcript's alone."
             )

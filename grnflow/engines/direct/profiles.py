@@ -5,29 +5,59 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
+from grnflow.engines.common.effects import unperturbed
 from grnflow.engines.common.job import Job
+from grnflow.engines.common.lags import best_window, own_pasts
+from grnflow.engines.direct import constants
 from grnflow.stats.arrays import Floats
 from grnflow.stats.correlations import residuals
 from grnflow.stats.damping import damp
+from grnflow.stats.timeline import Timeline
 from grnflow.stats.transforms import normal_scores, unit_rows
 
 
 class Profiles(NamedTuple):
-    """Centred unit rows in float32, genes x samples."""
+    """Centred unit rows in float32, genes x samples. The first four show a gene as a source."""
 
     levels: Floats
-    """The prepared values: what a source acts through."""
+    """The prepared values: what it acts through."""
     u_shapes: Floats
     """The CID's term cos(2 pi rank / N), less its part along the levels; 0 given two values."""
-    responses: Floats
-    """The normal scores: how a target responds, with any saturation undone."""
+    scores: Floats
+    """The normal scores, in which any saturation is undone."""
     damped: Floats
-    """The sum of levels and responses, with the programmes that most genes share damped."""
+    """The sum of levels and scores, with the programmes that most genes share damped."""
+    responses: Floats
+    """As a target: its normal scores, less what any `pasts` say of them."""
+    damped_responses: Floats
+    pasts: list[Floats]
+    """Orthonormal terms of its own past, if sources act with a lag."""
+    window: int = 0
+    """The typical time steps over which they then act."""
 
     @classmethod
     def of(cls, job: Job) -> "Profiles":
-        levels, u_shapes, responses = np.concatenate(job.by_gene(_views, job.expression.values), 1)
-        return cls(levels, u_shapes, responses, damp(unit_rows(levels + responses)))
+        expression, roles = job.expression, job.roles
+        levels, u_shapes, scores = np.concatenate(job.by_gene(_views, unperturbed(expression)), 1)
+        damped = damp(unit_rows(levels + scores), constants.DAMPING)
+        if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
+            rows = expression.rows(perturbations.genes)
+            levels[rows], u_shapes[rows], _ = _views(expression.values[rows])
+        profiles = cls(levels, u_shapes, scores, damped, scores, damped, [])
+        timeline = expression.design.timeline
+        if timeline and (window := best_window(damped, roles.sources, roles.targets, timeline)):
+            return profiles._lagged(timeline, window)
+        return profiles
+
+    def _lagged(self, timeline: Timeline, window: int) -> "Profiles":
+        """A source acts through its recent level, on what a target's own past leaves open."""
+        levels, u_shapes, scores, damped = (
+            unit_rows(timeline.recent(view, window)) for view in self[:4]
+        )
+        pasts = own_pasts(self.scores, timeline)
+        changes = residuals(self.damped, own_pasts(self.damped, timeline))
+        as_source = levels, residuals(u_shapes, [levels]), scores, damped
+        return Profiles(*as_source, residuals(self.scores, pasts), changes, pasts, window)
 
 
 def _views(values: Floats) -> Floats:

@@ -37,12 +37,12 @@ class Ridge(NamedTuple):
         return cls(filters, unique)
 
     def relative_partials(self, targets: Floats, own: Indices) -> Floats:
-        """Targets x sources: the size of each partial correlation, over its target's typical one.
+        """Targets x sources: each partial correlation, over its target's typical one.
 
         `own` is each target's place among the sources, or -1. The typical size is a root mean
         square, which counts a few unrelated sources too, so that a lone source can stand out.
         """
-        partial = np.abs(targets @ self.filters.T)
+        partial = targets @ self.filters.T
         both = np.flatnonzero(own >= 0)
         partial[both, own[both]] = 0
         partial[both] /= self.unique[own[both], None]
@@ -51,3 +51,8 @@ class Ridge(NamedTuple):
         squares = np.einsum("ts,ts->t", partial, partial) + constants.UNRELATED_SOURCES * unrelated
         partial /= np.sqrt(squares / (count + constants.UNRELATED_SOURCES))[:, None]
         return partial
+
+
+def strengths(partials: Floats) -> Floats:
+    """The size of each partial correlation, with a lean to activation."""
+    return np.abs(partials) + constants.ACTIVATION_LEAN * partials

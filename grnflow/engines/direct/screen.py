@@ -2,47 +2,43 @@
 
 import numpy as np
 
+from grnflow.engines.common.lags import given_pasts
 from grnflow.engines.direct import constants
 from grnflow.engines.direct.gibbs import Shortlists
-from grnflow.engines.direct.knockouts import Knockouts
 from grnflow.engines.direct.profiles import Profiles
-from grnflow.engines.direct.ridge import Ridge
+from grnflow.engines.direct.ridge import Ridge, strengths
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks
+from grnflow.stats.correlations import residuals
 
 _CACHED_VALUES = 100_000
 
 
 def screen_targets(
-    task: tuple[Indices, Mask],
-    sources: Indices,
-    ridge: Ridge,
-    knockouts: Knockouts,
-    profiles: Profiles,
-) -> tuple[Floats, tuple[Floats, Shortlists]]:
-    """The dense scores of the genes that are marked as targets, sources x targets. And over all
-    the genes: each source's summed squared score, and the shortlists."""
-    targets, is_target = task
-    responses = profiles.responses[targets]
-    own = np.where(np.isin(targets, sources), np.searchsorted(sources, targets), -1)
-    dense = constants.LEAST_PARTIAL + ridge.relative_partials(profiles.damped[targets], own)
-    if len(knockouts.rows):
-        dense[:, knockouts.rows] *= knockouts.evidence(profiles.levels[targets])
-    straight = _products(responses, profiles.levels, sources)
-    curved = _products(responses, profiles.u_shapes, sources)
-    curved = _marked(curved, straight, responses.shape[1])
-    promise = (straight**2 + curved**2) * dense**2
+    task: tuple[Indices, Mask, Mask], sources: Indices, ridge: Ridge, profiles: Profiles
+) -> tuple[Floats, Shortlists]:
+    """Of some genes, those marked first get their dense scores, sources x genes. Those marked
+    second get their shortlists."""
+    genes, is_scored, is_modelled = task
+    own = np.where(np.isin(genes, sources), np.searchsorted(sources, genes), -1)
+    partials = ridge.relative_partials(profiles.damped_responses[genes], own)
+    targets, own = genes[is_modelled], own[is_modelled]
+    straight = _correlations(profiles, targets, profiles.levels, sources)
+    curved = _correlations(profiles, targets, profiles.u_shapes, sources)
+    curved = _marked(curved, straight, profiles.levels.shape[1])
+    sizes = constants.LEAST_PARTIAL + np.abs(partials[is_modelled])
+    promise = (straight**2 + curved**2) * sizes**2
     promise[own >= 0, own[own >= 0]] = -1
     width = min(constants.SHORTLIST, len(sources))
     best = np.sort(np.argpartition(promise, -width)[:, -width:])
     weights = np.stack([np.take_along_axis(term, best, axis=1) for term in (straight, curved)])
-    lists = _shortlists(targets, sources[best], weights, profiles)
-    return dense[is_target].T, (np.einsum("ts,ts->s", dense, dense), lists)
+    return strengths(partials[is_scored]).T, _shortlists(targets, sources[best], weights, profiles)
 
 
-def _products(responses: Floats, terms: Floats, sources: Indices) -> Floats:
+def _correlations(profiles: Profiles, targets: Indices, terms: Floats, sources: Indices) -> Floats:
     """Targets x sources, without a copy of all the sources' terms."""
-    parts = blocks(len(sources), 256)
-    return np.hstack([responses @ terms[sources[part]].T for part in parts])
+    responses, pasts = profiles.responses[targets], [past[targets] for past in profiles.pasts]
+    parts = (terms[sources[part]] for part in blocks(len(sources), 256))
+    return np.hstack([given_pasts(responses @ part.T, part, pasts) for part in parts])
 
 
 def _marked(curved: Floats, straight: Floats, samples: int) -> Floats:
@@ -68,6 +64,8 @@ def _shortlists(
         curves, has_curve = profiles.levels[rows], curved != 0
         curves[has_curve] *= straight[has_curve, None]
         curves[has_curve] += curved[has_curve, None] * profiles.u_shapes[rows[has_curve]]
+        if profiles.pasts:
+            curves = residuals(curves, [past[targets[block], None] for past in profiles.pasts])
         links[block] = (curves @ profiles.responses[targets[block], :, None])[..., 0]
         overlaps[block] = curves @ curves.mT
     overlaps *= 1 - constants.NOISE

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from grnflow.core.prior import Prior
+from grnflow.engines.common.arrows import Arrows
 from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.family import Family
-from grnflow.engines.common.job import Job
 from grnflow.engines.ggm.constants import (
     ENOUGH_OTHERS,
     ENOUGH_PER_GENE,
@@ -16,53 +15,47 @@ from grnflow.engines.ggm.constants import (
     RESAMPLES,
 )
 from grnflow.engines.ggm.evidence import Evidence
+from grnflow.engines.ggm.genes import Genes
 from grnflow.engines.ggm.layers import Layer, Step
 from grnflow.engines.ggm.prior import Guide
 from grnflow.engines.ggm.selection import Selection, Thresholds, Views, times_selected
 from grnflow.engines.ggm.set_scores import other_set_scores, redundancy_weights, shuffled_maxima
 from grnflow.errors import counted
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.arrays import Floats, Indices, Labels, blocks
 from grnflow.stats.corrections import significant_ranks
 from grnflow.stats.correlations import correlation_p_values, critical_correlation
-from grnflow.stats.damping import damp, robust_profiles
-from grnflow.stats.tails import Shapes, correlation_shapes, tempered_correlations
+from grnflow.stats.tails import tempered_correlations
 
 _TASK_PRODUCTS = 10**10
 _TASK_CANDIDATES = 250
 
 
 class Calibrated:
-    """Called with a step, it gives the layer. `others` are the values of genes without a role.
-
-    A trusted `prior` covers the job's genes and then those others.
-    """
+    """Called with a step, it gives the layer. A trusted prior covers the real `genes`."""
 
     def __init__(
-        self,
-        job: Job,
-        measured: Floats,
-        others: Floats,
-        alphas: list[float],
-        lists_triplets: bool,
-        prior: Prior | None,
+        self, genes: Genes, arrows: Arrows, alphas: list[float], lists_triplets: bool
     ) -> None:
-        self.measured, self.alphas, self.lists_triplets = measured, alphas, lists_triplets
-        shapes = job.by_gene(correlation_shapes, measured)
-        self.shapes = Shapes(*map(np.concatenate, zip(*shapes, strict=True)))
-        parts = job.by_gene(_profiles, job.expression.values) + job.by_gene(_profiles, others)
-        self.damped = damp(np.concatenate(parts))
-        self.guide = Guide(prior, self.damped) if prior and prior.strengths.nnz else None
-        strata = job.expression.design.strata
-        self.design_test = DesignTest(strata, measured[:, None]) if strata else None
+        self.genes, self.arrows = genes, arrows
+        self.alphas, self.lists_triplets = alphas, lists_triplets
+        prior, strata = arrows.prior, arrows.expression.design.strata
+        self.guide = Guide(prior, genes.real) if prior and prior.strengths.nnz else None
+        self.design_test = DesignTest(strata, genes.measured[:, None]) if strata else None
 
     def __call__(self, step: Step) -> Layer:
-        views = self._views(step)
-        shuffled, chance = _shuffled_maxima(step, views), self._chance_scores(step, views)
-        thresholds, q_links = _thresholds(step, views, shuffled, chance, len(self.damped))
+        views, windows = self._views(step)
+        every = self.genes.versions(step.pool)[1]
+        shuffled = _shuffled_maxima(step, self.genes.damped[every.ravel()], views)
+        chance = self._chance_scores(step, every, views)
+        thresholds, q_links = _thresholds(step, views, shuffled, chance, len(self.genes.real))
         selection = Selection(views, thresholds)
+        rules = self._orient(step, selection)
         by_chance = _reaching(chance, views.scores)
         support = self.guide(step, views.weights) if self.guide else None
-        of_prior = support.apply(selection, (1 + by_chance) / (1 + len(chance))) if support else {}
+        own = support.apply(selection, (1 + by_chance) / (1 + len(chance))) if support else {}
+        if len(self.genes.windows) > 1:
+            own["lag"] = windows
+        selection.lift_from_below()
         linked_only = np.where(selection.linked, views.correlations, np.nan)
         evidence = Evidence(step, views.below, linked_only, self.alphas)
         candidates = pd.DataFrame(
@@ -75,18 +68,19 @@ class Calibrated:
                 "triplets": evidence.counts,
                 "targets": selection.linked.sum(axis=1),
             }
-            | of_prior
+            | own
         ).iloc[selection.order]
 
         def describe(z: Indices, x: Indices) -> dict[str, object]:
             return {
-                "directed": step.number == 1 or (support.arrows[z, x] > 0 if support else False),
+                "directed": rules[z, x] != "none",
                 "sign": np.sign(views.correlations[z, x]),
                 "p_value": correlation_p_values(views.links[z, x], views.samples - 2),
                 "q_value": q_links[z, x],
                 "correlation": views.correlations[z, x],
                 "damped_correlation": views.damped[z, x],
                 "triplets": evidence.tally.counts[z, x],
+                "oriented_by": rules[z, x],
             }
 
         tables = {"beaten": _beaten(step, selection)}
@@ -94,41 +88,64 @@ class Calibrated:
             tables["triplets"] = evidence.table(candidates)
         return Layer(candidates, views.links, selection.direct, describe, _loss(candidates), tables)
 
-    def _views(self, step: Step) -> Views:
-        pool, below = self.measured[step.pool], self.measured[step.below]
-        sizes, (z, x) = np.maximum(np.abs(pool @ below.T), 1e-9), np.ix_(step.pool, step.below)
+    def _views(self, step: Step) -> tuple[Views, Indices]:
+        """Each candidate enters with the window at which it scores best, which is also given."""
+        genes, is_other = self.genes, step.pool[:, None] != step.below
+        damped_below, (rows, damped_rows) = genes.damped[step.below], genes.versions(step.pool)
+        weights = redundancy_weights(damped_below)
+        scores = np.square(genes.damped[damped_rows] @ damped_below.T * is_other) @ weights
+        best, each = scores.argmax(axis=0), np.arange(len(step.pool))
+        pool, below = genes.measured[rows[best, each]], genes.measured[step.below]
+        sizes, (z, x) = (
+            np.maximum(np.abs(pool @ below.T), 1e-9),
+            np.ix_(rows[best, each], step.below),
+        )
         design, samples = step.job.expression.design, pool.shape[1]
-        held = tempered_correlations(sizes, self.shapes, z, x, samples)
+        held = tempered_correlations(sizes, genes.shapes, z, x, samples)
         if self.design_test:  # as the correlation that is as rare among independent samples
             p_values = self.design_test.p_values(
                 *(end.ravel() for end in np.broadcast_arrays(z, x))
             )
-            as_rare = np.sqrt(-np.expm1(-(ndtri(p_values / 2) ** 2) / (samples - 2.5)))
-            held = np.minimum(held, as_rare.reshape(held.shape))
-        damped = self.damped[step.pool], self.damped[step.below]
+            p_values = np.minimum(p_values.reshape(held.shape) * len(rows), 1)
+            held = np.minimum(
+                held, np.sqrt(-np.expm1(-(ndtri(p_values / 2) ** 2) / (samples - 2.5)))
+            )
+        damped = genes.damped[damped_rows[best, each]], damped_below
         worth = design.effective_samples(*damped) / samples
-        return Views(pool, below, *damped, redundancy_weights(damped[1]), held / sizes, worth)
+        views = Views(pool, below, *damped, weights, held / sizes, worth, is_other)
+        return views, np.array(genes.windows)[best]
 
-    def _chance_scores(self, step: Step, views: Views) -> Floats:
+    def _chance_scores(self, step: Step, versions: Indices, views: Views) -> Floats:
         """All candidates' scores for random sets of genes, rising."""
-        others, rng = np.delete(np.arange(len(self.damped)), step.below), step.rng("sets")
+        others, rng = np.delete(np.arange(len(self.genes.real)), step.below), step.rng("sets")
         sets = rng.choice(others, (RANDOM_SETS, len(step.below)))
-        tasks = [step.pool[part] for part in blocks(len(step.pool), _TASK_CANDIDATES)]
-        scores = step.map("random genes", other_set_scores, tasks, self.damped, sets, views.weights)
+        tasks = [versions[:, part] for part in blocks(len(step.pool), _TASK_CANDIDATES)]
+        shared = self.genes.damped, sets, views.weights
+        scores = step.map("random genes", other_set_scores, tasks, *shared)
         return np.sort(np.hstack(list(scores)), axis=None)
 
+    def _orient(self, step: Step, selection: Selection) -> Labels:
+        """Rule out the links that are known to point up. Gives what points the others down.
 
-def _profiles(values: Floats) -> Floats:
-    return robust_profiles(values).astype(np.float32)
+        Roles do, into a target that is no candidate.
+        """
+        rules = np.full(selection.direct.shape, "roles", object)
+        is_open = np.isin(step.below, step.pool) | (step.number > 1)
+        z, x = np.nonzero(selection.linked & is_open)
+        ways, rules[z, x] = self.arrows(step.pool[z], step.below[x])
+        points_up = np.zeros_like(selection.linked)
+        points_up[z, x] = ways < 0
+        selection.rule_out(points_up)
+        return rules
 
 
-def _shuffled_maxima(step: Step, views: Views) -> Floats:
+def _shuffled_maxima(step: Step, candidates: Floats, views: Views) -> Floats:
     """The best score of each shuffle, rising."""
     rng, count = step.rng("shuffles"), step.job.significance.permutations
-    parts = blocks(count, _TASK_PRODUCTS // (views.pool.size * len(views.below)))
+    parts = blocks(count, _TASK_PRODUCTS // (candidates.size * len(views.below)))
     design = step.job.expression.design
     tasks = [design.shuffles(rng, part.stop - part.start, views.samples) for part in parts]
-    shared = *map(design.coordinates, (views.damped_pool, views.damped_below)), views.weights
+    shared = *map(design.coordinates, (candidates, views.damped_below)), views.weights
     return np.sort(np.concatenate(list(step.map("shuffling", shuffled_maxima, tasks, *shared))))
 
 
@@ -172,9 +189,8 @@ def _stability(step: Step, selection: Selection) -> Floats:
 
 def _beaten(step: Step, selection: Selection) -> pd.DataFrame:
     """The contenders' significant links that are no edges, each with the leader that beat it."""
-    z, x = np.nonzero(
-        (selection.linked & ~selection.direct & ~selection.reversed)[selection.contenders]
-    )
+    lost = selection.linked & ~selection.direct & ~selection.reversed & selection.stays_below
+    z, x = np.nonzero(lost[selection.contenders])
     z = selection.contenders[z]
     return pd.DataFrame(
         {
@@ -191,7 +207,7 @@ def _beaten(step: Step, selection: Selection) -> pd.DataFrame:
 def _loss(candidates: pd.DataFrame) -> str:
     lost = candidates["outcome"].value_counts()
     if "downstream" in lost:
-        return "The prior makes the candidates that passed the targets of the genes below."
+        return "The candidates that passed are known to lie downstream of the genes below."
     if unlinked := lost.get("no_link", 0) + lost.get("beaten", 0):
         return (
             f"{counted(unlinked, 'candidate')} followed the genes below as a set, but no link to "

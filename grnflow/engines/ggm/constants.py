@@ -8,6 +8,9 @@ KEPT_SHARE = 0.5
 """Of a link, given the leader. Noise in the leader leaves a trace of any link, but no more."""
 RESAMPLES, RESAMPLED_SHARE = 100, 0.8
 """Behind `stability`. Halves would leave a small study no power."""
+LAG_WINDOWS = (8,)
+"""The typical time steps over which a candidate's level may add up in a pathway's. A pulse of a
+regulator leaves its stable targets high for the rest of most courses."""
 TRANSCRIPT_WEIGHT, ACTIVITY_WEIGHT = 0.75, 0.5
 """Beside a prior's count of targets below. A transcript may follow a pathway that it does not
 regulate, and the activity partly repeats the count."""

@@ -13,13 +13,16 @@ from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network
 from grnflow.core.roles import Roles
+from grnflow.engines.common.arrows import Arrows
 from grnflow.engines.common.job import Job, unrestricted
 from grnflow.engines.common.prior_evidence import trusted_prior, with_prior_column
 from grnflow.engines.ggm.calibrated import Calibrated
 from grnflow.engines.ggm.explain import explain
+from grnflow.engines.ggm.genes import Genes
 from grnflow.engines.ggm.layers import Layer, Step, stack_layers
-from grnflow.engines.ggm.limits import check_power, check_roles, estimate
+from grnflow.engines.ggm.limits import candidates, check_power, check_roles, estimate
 from grnflow.engines.ggm.published import Published, tunings
+from grnflow.engines.ggm.rivals import with_rivals
 from grnflow.engines.ggm.sizes import LayerSize
 from grnflow.errors import counted
 from grnflow.recipe.plugin import Registered
@@ -60,6 +63,9 @@ class Ggm(Engine):
     or a list with one of these for each layer."""
     layers: Annotated[int, Field(ge=1, le=100)] = Field(default_factory=_default_layers)
     """The most layers to build above the targets. Default: 3, or as many as `layer_size` lists."""
+    orient: Literal["roles", "time"] = "roles"
+    """With `time`, an edge between two sources that perturbations and a prior leave undirected
+    points from the gene whose past predicts the other. On real series this is often wrong."""
     penalty_scale: Annotated[float, Field(gt=0)] = 1.0
     """Multiplies the cross-validated penalty that sizes a `published` layer. 2 is the paper's
     doubling, which keeps fewer regulators."""
@@ -108,9 +114,10 @@ class Ggm(Engine):
     def ignored(self) -> dict[str, str]:
         if self.procedure == "calibrated":
             return {"penalty_scale": "only procedure: published sizes a layer by a penalty"}
+        ignored = {"orient": "procedure: published points every edge down"}
         if "auto" not in self.sizes:
-            return {"penalty_scale": "layer_size fixes the size of every layer"}
-        return {}
+            ignored["penalty_scale"] = "layer_size fixes the size of every layer"
+        return ignored
 
     def follows_paper(self) -> bool:
         return self.procedure == "published"
@@ -136,8 +143,13 @@ class Ggm(Engine):
             others, prior = others[evenly(len(others), most)], trusted_prior(whole)
             prior = prior.among(np.append(rows, others)) if prior else None
             background = expression.values[others]
-            procedure = Calibrated(job, measured, background, alphas, self.triplets, prior)
-        network = stack_layers(job, procedure, self.sizes)
+            arrows = Arrows.among(expression, job.expression, prior, self.orient == "time")
+            genes = Genes.of(job, measured, background)
+            procedure = Calibrated(genes, arrows, alphas, self.triplets)
+        pool = candidates(job.roles, self.procedure == "calibrated")
+        network = stack_layers(job, pool, procedure, self.sizes)
+        if not self.follows_paper():
+            network = with_rivals(network, job.expression)
         ranking = unrestricted(network.ranked_pairs(), rows)
         edges = with_prior_column(network.edges, whole)
         return replace(network, edges=edges, ranking=ranking, tunings=tunings(network.tables))
@@ -145,7 +157,7 @@ class Ggm(Engine):
     def check(
         self, expression: Expression, roles: Roles, significance: Significance, audit: Audit
     ) -> None:
-        check_roles(expression, roles, audit)
+        check_roles(expression, roles, self.procedure == "calibrated", audit)
         check_power(expression, roles, significance, self.procedure == "calibrated", audit)
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:

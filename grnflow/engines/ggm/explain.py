@@ -30,6 +30,8 @@ def _candidate(row: Any, tables: Tables) -> str:
     rivals = _rows(tables, "regulators", layer=row.layer, selected=True)
     place = f"For layer {row.layer}, {row.gene} ranked {row.rank:,} with a score of {row.score:.3g}"
     evidence = _triplets(row)
+    if getattr(row, "lag", 0):
+        place += ", by its accumulated level: it leads the genes below in time"
     if hasattr(row, "stability"):
         evidence += f", and is selected in {row.stability:.0%} of resamples"
     if not row.selected and rivals:
@@ -79,7 +81,7 @@ def _verdict(row: Any, tables: Tables) -> str:
         "not_specific": "That is too many, so it was lost as not specific to these genes.",
         "no_link": "It was lost because none of its links to a single gene is significant.",
         "beaten": f"It was lost because each of its links is better explained by {leaders}.",
-        "downstream": "It was lost because the prior makes it a target of the genes it follows.",
+        "downstream": "It was lost because it is known to lie downstream of the genes it follows.",
         "outranked": "It was lost when the layer was cut to size.",
     }[row.outcome]
 
@@ -89,7 +91,10 @@ def _target(gene: str, tables: Tables, events: Sequence[Event]) -> list[str]:
         return []
     found = some(edge.source for edge in _rows(tables, "edges", target=gene))
     regulators = f"Its regulators in layer 1: {found}." if found else "No regulator links to it."
-    return [f"{gene} is a target, so it is in the bottom layer and no candidate. {regulators}"]
+    place = (
+        "" if _rows(tables, "regulators", gene=gene) else ", in the bottom layer, and no candidate"
+    )
+    return [f"{gene} is a target{place}. {regulators}"]
 
 
 def _pair(row: Any, target: str, tables: Tables) -> str:
@@ -99,6 +104,8 @@ def _pair(row: Any, target: str, tables: Tables) -> str:
             f"{link} are linked: correlation {edge.correlation:.2f}, adjusted p-value "
             f"{edge.q_value:.3g}, and {counted(edge.triplets, 'kept triplet')} with both."
         )
+    if row.selected and _rows(tables, "regulators", gene=target, layer=row.layer, selected=True):
+        return f"{link} have no edge, as both were selected for layer {row.layer}."
     for lost in _rows(tables, "beaten", **pair):
         return (
             f"{link} are significantly correlated ({lost.damped_correlation:.2f} after damping), "

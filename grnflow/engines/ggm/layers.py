@@ -72,10 +72,10 @@ class Layer:
 
 
 def stack_layers(
-    job: Job, procedure: Callable[[Step], Layer], sizes: Sequence[int | str]
+    job: Job, pool: Indices, procedure: Callable[[Step], Layer], sizes: Sequence[int | str]
 ) -> Network:
     """Build a layer for each of `sizes`, or until there is none to find."""
-    below, pool = job.roles.targets, np.setdiff1d(job.roles.sources, job.roles.targets)
+    below = job.roles.targets
     built: list[tuple[Step, Layer]] = []
     stop = f"The recipe asks for {counted(len(sizes), 'layer')}."
     for number, size in enumerate(sizes, start=1):
@@ -89,7 +89,7 @@ def stack_layers(
         built.append((step, layer := procedure(step)))
         _record(step, layer)
         below = np.sort(pool[layer.selected])
-        pool = np.setdiff1d(pool, below)
+        pool = np.setdiff1d(pool, np.append(below, job.roles.targets))
         if not len(below):
             stop = f"Layer {number} is empty. {layer.loss}"
             break
@@ -120,7 +120,7 @@ def _assemble(built: Sequence[tuple[Step, Layer]], stop: str) -> Network:
     layers, parts = dict.fromkeys(first.below_ids, 0), defaultdict(list)
     for step, layer in built:
         rows, columns = np.searchsorted(first.pool, step.pool), np.searchsorted(targets, step.below)
-        scores[np.ix_(rows, columns)] = layer.scores
+        scores[np.ix_(rows, columns)] = np.fmax(scores[np.ix_(rows, columns)], layer.scores)
         layers |= dict.fromkeys(step.pool_ids[layer.selected], step.number)
         own = {"edges": _edges(step, layer), "regulators": _regulators(step, layer)}
         for name, table in (own | layer.tables).items():

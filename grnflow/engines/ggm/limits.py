@@ -12,12 +12,13 @@ from grnflow.engines.common.family import Family
 from grnflow.engines.ggm.constants import MOST_GENES_BELOW, RANDOM_SETS, RESAMPLES
 from grnflow.errors import UserError, counted, some
 from grnflow.recipe.significance import Significance
+from grnflow.stats.arrays import Indices
 from grnflow.stats.corrections import significant_ranks
 
 _USUAL_LAYER = 20
 
 
-def check_roles(expression: Expression, roles: Roles, audit: Audit) -> None:
+def check_roles(expression: Expression, roles: Roles, lifts_targets: bool, audit: Audit) -> None:
     targets = len(roles.targets)
     if targets < 2:
         raise UserError(
@@ -29,15 +30,22 @@ def check_roles(expression: Expression, roles: Roles, audit: Audit) -> None:
             f"roles.targets: ggm takes at most {MOST_GENES_BELOW:,} targets, not {targets:,}. "
             "Name one pathway's genes, or use the direct engine for a whole genome."
         )
-    both = expression.genes[np.intersect1d(roles.sources, roles.targets)].tolist()
-    if len(both) == len(roles.sources):
+    if not len(candidates(roles, lifts_targets)):
         raise UserError(
-            "roles.sources: every source is also a target, and ggm keeps targets in the bottom "
-            "layer, so no candidate is left. Take the regulators out of roles.targets."
+            "roles.sources: every source is also a target, so no candidate is left. Take the "
+            "regulators out of roles.targets."
         )
+    both = expression.genes[np.setdiff1d(roles.sources, candidates(roles, lifts_targets))].tolist()
     if both and len(roles.sources) < len(expression.genes):
         message = f"Sources that are also targets stay in the bottom layer: {some(both)}."
-        audit.note("sources_among_targets", message, genes=both)
+        audit.note("sources_among_targets", message, listed=both)
+
+
+def candidates(roles: Roles, lifts_targets: bool = True) -> Indices:
+    """For the first layer. If every target is a source, the list says nothing of which regulate."""
+    if lifts_targets and not np.isin(roles.targets, roles.sources).all():
+        return roles.sources
+    return np.setdiff1d(roles.sources, roles.targets)
 
 
 def check_power(
@@ -48,26 +56,23 @@ def check_power(
             f"significance.permutations: with {significance.permutations:,}, no p-value can reach "
             f"alpha {alpha:g}. Use at least {math.ceil(1 / alpha):,}, or a larger alpha."
         )
-    Family(_candidates(roles) * len(roles.targets), significance).state_power(expression, audit)
+    tests = len(candidates(roles, shuffles)) * len(roles.targets)
+    Family(tests, significance).state_power(expression, audit)
 
 
 def estimate(expression: Expression, roles: Roles, layers: int, shuffles: int) -> Cost:
     """`shuffles` is 0 for the published procedure."""
-    (genes, samples), candidates = expression.values.shape, _candidates(roles)
-    used = candidates + len(roles.targets)
+    (genes, samples), pool = expression.values.shape, len(candidates(roles, bool(shuffles)))
+    used = pool + len(roles.targets)
     seconds = 1.5e-7 * samples * (used + genes * bool(shuffles))
     per_pair = 3e-11 * samples + 1e-9
-    for below in [len(roles.targets)] + [min(_USUAL_LAYER, candidates)] * (layers - 1):
-        pairs = candidates * below
+    for below in [len(roles.targets)] + [min(_USUAL_LAYER, pool)] * (layers - 1):
+        pairs = pool * below
         seconds += 0.05 + 5e-9 * pairs * below
         if shuffles:
-            seconds += candidates * (shuffles * min(below, samples) + genes) * per_pair
+            seconds += pool * (shuffles * min(below, samples) + genes) * per_pair
             seconds += RESAMPLES * (2e-9 * used * samples + 1e-8 * pairs)
         else:
             seconds += pairs * (1e-9 * samples + 1.5e-6)
     held = 24 * samples * used + bool(shuffles) * (12 * samples * genes + 12 * RANDOM_SETS * used)
     return Cost(seconds, 5e7 + held + 100 * len(roles.targets) * used)
-
-
-def _candidates(roles: Roles) -> int:
-    return len(np.setdiff1d(roles.sources, roles.targets))

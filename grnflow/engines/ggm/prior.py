@@ -12,30 +12,26 @@ from grnflow.engines.ggm.constants import ACTIVITY_WEIGHT, TRANSCRIPT_WEIGHT, TY
 from grnflow.engines.ggm.layers import Step
 from grnflow.engines.ggm.selection import Selection
 from grnflow.errors import counted, some
-from grnflow.stats.arrays import Floats, Indices, Mask, evenly
+from grnflow.stats.arrays import Floats, Mask, evenly
 
 
 class Support(NamedTuple):
     """The prior's account of one step. Matrices are the pool x the genes below."""
 
     held: Mask
-    arrows: Indices
-    """1 where only the candidate is known to regulate the other gene, and -1 for the reverse."""
     p_values: Floats
     """Of having so many targets below by chance. NaN for a candidate without any prior edge."""
     p_activity: Floats
     """Roughly, of the genes below following its other targets so closely by chance."""
     enriched: Mask
     trust: float
-    is_first: bool
 
     def apply(self, selection: Selection, p_expression: Floats) -> dict[str, object]:
         """Reorder the selection and revise its edges. Gives the candidates' changed columns.
 
         The kinds of evidence add up on the scale of -log p, and a candidate that the prior does
         not know gets as much as a typical one that it does. If a candidate is enriched, its
-        significant links that the prior holds need beat no leader. Above the first layer, a link
-        that the prior knows only the other way round is no edge.
+        significant links that the prior holds need beat no leader.
         """
         scores = selection.views.scores
         tails = self.p_values * self.p_activity**ACTIVITY_WEIGHT
@@ -44,9 +40,9 @@ class Support(NamedTuple):
         merits = self.trust * np.nan_to_num(known, nan=typical)
         merits -= TRANSCRIPT_WEIGHT * np.log(p_expression)
         selection.order = np.lexsort((-scores, -merits))
-        selection.direct |= selection.linked & self.held & self.enriched[:, None]
-        selection.reversed = selection.direct & (self.arrows < 0) & (not self.is_first)
-        selection.direct &= ~selection.reversed
+        selection.direct |= (
+            selection.linked & self.held & self.enriched[:, None] & ~selection.reversed
+        )
         return {
             "score": merits,
             "expression_score": scores,
@@ -85,5 +81,4 @@ class Guide:
         p_activity = np.where(
             shares > 0, ndtr(-z)[self.activity.regulons.places(step.pool)], np.nan
         )
-        arrows, is_first = self.prior.arrows(pool, below), step.number == 1
-        return Support(held, arrows, p_values, p_activity, enriched, self.prior.trust, is_first)
+        return Support(held, p_values, p_activity, enriched, self.prior.trust)

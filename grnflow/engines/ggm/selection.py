@@ -25,6 +25,8 @@ class Views:
     """Of each pair: the share of its measured correlation left by ties, outliers and the design."""
     worth: float
     """Of a sample, in independent ones, for the damped values."""
+    is_other: Mask
+    """Of each pair: false where a candidate is itself the gene below, which counts for nothing."""
 
     @property
     def samples(self) -> int:
@@ -32,16 +34,16 @@ class Views:
 
     @cached_property
     def correlations(self) -> Floats:
-        return self.pool @ self.below.T
+        return self.pool @ self.below.T * self.is_other
 
     @cached_property
     def damped(self) -> Floats:
-        return self.damped_pool @ self.damped_below.T
+        return self.damped_pool @ self.damped_below.T * self.is_other
 
     @cached_property
     def scores(self) -> Floats:
         """Of each candidate: the weighted mean of its squared damped correlations."""
-        return np.square(self.damped) @ self.weights
+        return np.square(self.damped) @ self.weights / (1 - ~self.is_other @ self.weights)
 
     @cached_property
     def links(self) -> Floats:
@@ -53,15 +55,14 @@ class Views:
         """Some of the candidates, in the single precision that is enough for resampling."""
         pool, below = self.pool[places].astype(np.float32), self.below.astype(np.float32)
         damped_pool, discount = self.damped_pool[places], self.discount[places].astype(np.float32)
-        return Views(
-            pool, below, damped_pool, self.damped_below, self.weights, discount, self.worth
-        )
+        of_pairs = discount, self.worth, self.is_other[places]
+        return Views(pool, below, damped_pool, self.damped_below, self.weights, *of_pairs)
 
     def of_samples(self, samples: Indices) -> "Views":
         whole = self.pool, self.below, self.damped_pool, self.damped_below
         pool, below, damped_pool, damped_below = (unit_rows(v.take(samples, 1)) for v in whole)
-        return Views(
-            pool, below, damped_pool, damped_below, self.weights, self.discount, self.worth
+        return replace(
+            self, pool=pool, below=below, damped_pool=damped_pool, damped_below=damped_below
         )
 
 
@@ -116,14 +117,27 @@ class Selection:
         self.direct: Mask = np.zeros_like(self.linked)
         self.leaders: Indices = np.zeros(len(views.below), int)
         self.partials: Floats = np.zeros_like(views.damped)
+        self.reversed: Mask = np.zeros_like(self.linked)
+        """The links that are ruled out, as they are known to point the other way."""
+        self.stays_below: Mask = np.ones(len(views.below), bool)
         if len(self.contenders):
             self._weigh_against_leaders()
-        self.reversed: Mask = np.zeros_like(self.linked)
-        """The direct links that a prior has ruled out, as it knows them the other way round."""
 
     @property
     def selected(self) -> Indices:
         return self.order[self.direct[self.order].any(axis=1)][: self.thresholds.size]
+
+    def rule_out(self, links: Mask) -> None:
+        """Links that point the other way are no edges, and beat no other."""
+        self.reversed = links
+        if links[self.contenders].any():
+            self._weigh_against_leaders()
+
+    def lift_from_below(self) -> None:
+        """A selected candidate that was itself a gene below leaves those, with the links into it.
+        The next layer may give it regulators."""
+        self.stays_below = np.asarray(self.views.is_other[self.selected].all(axis=0))
+        self.direct &= self.stays_below
 
     def outcomes(self) -> Labels:
         """For each candidate: `selected`, or the first test that it failed."""
@@ -140,9 +154,10 @@ class Selection:
 
     def _weigh_against_leaders(self) -> None:
         views, contenders = self.views, self.contenders
-        own, linked = views.damped[contenders], self.linked[contenders]
+        is_open = ~self.reversed[contenders]
+        own, linked = views.damped[contenders] * is_open, self.linked[contenders] & is_open
         self.leaders = contenders[np.argmax(np.abs(own), axis=0)]
-        leading = views.damped[self.leaders, np.arange(len(views.below))]
+        leading = own[np.argmax(np.abs(own), axis=0), np.arange(len(views.below))]
         distinct, leader = np.unique(self.leaders, return_inverse=True)
         shared = (views.damped_pool[contenders] @ views.damped_pool[distinct].T)[:, leader]
         partials = partial_correlation(own, leading, shared)

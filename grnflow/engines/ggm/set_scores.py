@@ -42,9 +42,11 @@ def shuffled_maxima(
 def other_set_scores(
     candidates: Indices, vectors: Floats, sets: Indices, weights: Floats
 ) -> Floats:
-    """Sets x candidates, both given as rows of `vectors`. A candidate gains nothing from itself."""
-    squares = np.square(vectors @ vectors[candidates].T)
-    squares[candidates, np.arange(len(candidates))] = 0
+    """Sets x candidates, all given as rows of `vectors`. A candidate has a column of versions, of
+    which the best counts. The first is its own row, from which it gains nothing."""
+    squares = np.square(vectors @ vectors[candidates.ravel()].T)
+    squares[np.tile(candidates[0], len(candidates)), np.arange(candidates.size)] = 0
     starts = np.arange(len(sets) + 1) * len(weights)
     members = np.tile(weights, len(sets)), sets.ravel(), starts
-    return csr_array(members, shape=(len(sets), len(vectors))) @ squares
+    scores = csr_array(members, shape=(len(sets), len(vectors))) @ squares
+    return scores.reshape(len(sets), *candidates.shape).max(axis=1)

@@ -6,6 +6,7 @@ from grnflow.core.audit import Audit
 from grnflow.jobs.bench.cells import run_cells
 from grnflow.jobs.bench.plan import make_plan
 from grnflow.jobs.bench.results import Results
+from grnflow.jobs.bench.tools import write_data
 from grnflow.jobs.session import writing_session
 from grnflow.outputs import records
 from grnflow.outputs.folder import Destination
@@ -34,6 +35,8 @@ def run_benchmark(
         results = Results(plan.grid, [outcome for batch in batches for outcome in batch])
         for stem, table in results.tables().items():
             write_table(table, draft / f"{stem}.tsv")
+        if benchmark.write_data:
+            write_data(plan.grid, draft / "data")
         if benchmark.figures:
             from grnflow.jobs.bench.figures import write_figures
 

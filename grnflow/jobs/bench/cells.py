@@ -15,8 +15,9 @@ from grnflow.core.study import Study
 from grnflow.errors import GrnflowError, UserError, some
 from grnflow.jobs.bench.grid import Cell, Grid, Replicate
 from grnflow.jobs.bench.scoring import curves_on_grids, flat_scores
+from grnflow.jobs.bench.tools import tool_result
 from grnflow.measures.values import cid, pcid
-from grnflow.recipe.benchmark import CidValue
+from grnflow.recipe.benchmark import CidValue, Tool
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
 from grnflow.runtime.context import Context
@@ -66,8 +67,13 @@ def rows_of(value: CidValue, study: Study) -> Indices:
 
 def _run(cell: Cell, grid: Grid, replicate: Replicate) -> Outcome:
     recipe, benchmark = grid.recipe(cell, replicate), grid.benchmark
-    study = pipeline.prepare(recipe, grid.dataset(cell, replicate), Audit())
-    result, seconds = _analyse_warm(recipe, study)
+    if isinstance(tool := benchmark.entries[cell.entry], Tool):
+        study = pipeline.make_study(grid.dataset(cell, replicate), recipe, Audit())
+        result = tool_result(tool, grid.data_name(cell.point, cell.replicate), recipe, study)
+        seconds = None
+    else:
+        study = pipeline.prepare(recipe, grid.dataset(cell, replicate), Audit())
+        result, seconds = _analyse_warm(recipe, study)
     edges, true_edges = [], []
     if benchmark.count:
         edges = list(zip(*(result.edges[n] for n in ("source", "target", "directed")), strict=True))

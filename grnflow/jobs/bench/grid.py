@@ -1,5 +1,6 @@
 """The cells of a benchmark, and the data that each one sees."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.seeds import seeded
 from grnflow.jobs.bench.draw import draw_prior, draw_roles, draw_samples
-from grnflow.recipe.benchmark import Benchmark
+from grnflow.recipe.benchmark import Benchmark, EngineEntry
 from grnflow.recipe.datasets import Point
 from grnflow.recipe.model import Recipe
 
@@ -40,7 +41,7 @@ class Grid:
 
     def entries(self, point: int) -> list[int]:
         dataset = self.points[point].dataset
-        return [n for n, entry in enumerate(self.benchmark.engines) if entry.runs_on(dataset)]
+        return [n for n, entry in enumerate(self.benchmark.entries) if entry.runs_on(dataset)]
 
     def seed(self, replicate: int) -> int:
         """The same at every point, so that a sweep changes only what it names."""
@@ -66,10 +67,20 @@ class Grid:
             )
         return Replicate(dataset, sections)
 
+    def data_name(self, point: int, replicate: int) -> str:
+        """Such as `simulated-2-3`: the data set, the point of its sweep, and the replicate."""
+        stems = [re.sub(r"\W+", "_", other.dataset.name).casefold() for other in self.points]
+        return f"{stems[point][:100]}-{stems[: point + 1].count(stems[point])}-{replicate}"
+
+    def _engine(self, cell: Cell) -> EngineEntry:
+        """For another tool, the first engine's data stand in."""
+        engines = self.benchmark.engines
+        return engines[cell.entry if cell.entry < len(engines) else self.entries(cell.point)[0]]
+
     def dataset(self, cell: Cell, replicate: Replicate) -> Dataset:
-        takes_prior = self.benchmark.engines[cell.entry].prior
+        takes_prior = self._engine(cell).prior
         return replicate.dataset if takes_prior else replace(replicate.dataset, prior=None)
 
     def recipe(self, cell: Cell, replicate: Replicate) -> Recipe:
-        recipe = self.benchmark.engines[cell.entry].recipe(self.points[cell.point].dataset)
+        recipe = self._engine(cell).recipe(self.points[cell.point].dataset)
         return recipe.model_copy(update=replicate.sections | {"compute": self.benchmark.compute})

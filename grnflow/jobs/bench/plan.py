@@ -55,7 +55,7 @@ def _rehearse(grid: Grid, point: int, checker: "_Checker") -> dict[tuple[int, in
         recipe = grid.recipe(cell, replicate)
         subject = grid.points[point].dataset.name
         if any(other.prepare for other in grid.benchmark.engines):
-            subject += f" for {grid.benchmark.engines[entry].label}"
+            subject += f" for {grid.benchmark.entries[entry].label}"
         study = pipeline.make_study(grid.dataset(cell, replicate), recipe, checker.log(subject))
         check_truth(study.roles, study.truth, recipe.evaluate)
         for value in grid.benchmark.cid:

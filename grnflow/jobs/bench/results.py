@@ -38,7 +38,7 @@ class Results:
         return dict(groups)
 
     def label(self, entry: int) -> str:
-        return self.grid.benchmark.engines[entry].label
+        return self.grid.benchmark.entries[entry].label
 
     def summary(self, point: int, entry: int, score: str) -> Row:
         return describe_score(self.groups[point, entry], score)

@@ -9,7 +9,7 @@ from grnflow.result import Result
 
 SHORTLIST_ROWS = 10
 TABLE_ROWS = 2000
-_EVIDENCE = "^[pq]_|^stability$|^prior_targets$"
+_EVIDENCE = "^[pq]_|^stability$|^prior_targets$|^rival_count$"
 
 
 class Table(NamedTuple):
@@ -53,6 +53,7 @@ def shortlists(result: Result, diagram: Diagram) -> list[Table]:
             "score",
             _significance(edges),
             "more_conditions",
+            "rival_count",
             "in_prior",
             "expression_factor",
             "known",

@@ -1,7 +1,6 @@
 """Which samples are independent: from the recipe, the sample sheet and the values."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import pandas as pd
 
@@ -100,7 +99,7 @@ def settle_design(
             f"The design is {design.summary}, but the published procedure counts every sample as "
             "independent. Its p-values are too small.",
         )
-        design = replace(design, strata=None, units=None, unit="sample", conditions=0)
+        design = Design(table=design.table, summary=design.summary)
     else:
         say = audit.note if design.strata else audit.record
         say("design", f"The design is {design.summary}.")

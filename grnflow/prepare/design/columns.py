@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from grnflow.core.sheet import sheet_column, sheet_groups
+from grnflow.core.sheet import sheet_column, sheet_groups, sheet_levels
 from grnflow.errors import UserError
 from grnflow.prepare.design.clusters import group_means
 from grnflow.prepare.design.contrasts import codes, principal_components
@@ -40,8 +40,12 @@ class Columns:
 
 def read_columns(named: DesignColumns, sheet: pd.DataFrame | None, profiles: Floats) -> Columns:
     """`profiles` are unit rows of some genes, with any batches removed."""
+    may_be_blank = dict.fromkeys(named.perturbed or (), sheet_levels)
     found = Columns(
-        {name: sheet_groups(sheet, name, "design.condition") for name in named.condition or ()},
+        {
+            name: may_be_blank.get(name, sheet_groups)(sheet, name, "design.condition")
+            for name in named.condition or ()
+        },
         {name: sheet_column(sheet, name, "design.series") for name in named.series or ()},
         {name: sheet_column(sheet, name, "design.time") for name in named.time or ()},
     )
@@ -53,7 +57,7 @@ def read_columns(named: DesignColumns, sheet: pd.DataFrame | None, profiles: Flo
 
 
 def _declared_times(columns: dict[str, Labels]) -> Floats:
-    """The samples' steps, in order of the first column and then the next."""
+    """One column's times or, of several, the steps in order of the first and then the next."""
     parts = []
     for name, cells in columns.items():
         if (times := read_times(cells)) is None:
@@ -66,6 +70,8 @@ def _declared_times(columns: dict[str, Labels]) -> Floats:
         if np.isnan(times).all():
             raise UserError(f"design.time: the column {name} is empty.")
         parts.append(times)
+    if len(parts) == 1:
+        return parts[0]
     steps = np.unique(np.transpose(parts), axis=0, return_inverse=True)[1].ravel()
     return np.where(np.isnan(parts).any(axis=0), np.nan, steps)
 

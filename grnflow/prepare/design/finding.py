@@ -13,6 +13,7 @@ from grnflow.prepare.design.contrasts import LEAST_GENES, Course, codes, make_st
 from grnflow.prepare.design.curves import LEAST_DRIFT, find_course, memory
 from grnflow.recipe.design import DesignColumns
 from grnflow.stats.arrays import Floats, Indices, Labels
+from grnflow.stats.timeline import Timeline
 from grnflow.stats.transforms import unit_rows
 
 LEAST_UNITS = 4
@@ -33,6 +34,7 @@ def find_design(
     of `depth`. Without `named`, nothing else is looked for."""
     samples = profiles.shape[1]
     columns = read_columns(named, sheet, profiles) if named else Columns()
+    timeline = _timeline(columns)
     shown = _add_from_values(columns, profiles) if named and len(profiles) >= LEAST_GENES else []
     cells = _cells(columns, samples)
     terms = _terms(columns, cells) + shown
@@ -45,7 +47,7 @@ def find_design(
         unlike = depth.argsort().argsort() * 3 // samples
     meanings = _finest(columns.condition), batches, columns.series, columns.time
     labels = [_joined(meaning.values(), samples) for meaning in meanings]
-    table = pd.DataFrame(dict(zip(DESIGN_COLUMNS, labels, strict=True)))
+    table = pd.DataFrame(dict(zip(DESIGN_COLUMNS, [*labels, ""], strict=True)))
     strata = make_strata(
         profiles, removed, terms, unlike, any(isinstance(term, Course) for term in shown)
     )
@@ -57,7 +59,19 @@ def find_design(
         _summary(columns, cells, table, batches),
         unit,
         0 if units is None else int(cells.max()) + 1,
+        tuple(
+            codes(cells) for cells in (columns.time | columns.condition | columns.others).values()
+        ),
+        timeline,
     )
+
+
+def _timeline(columns: Columns) -> Timeline | None:
+    """Where no series is named, each condition is one, or each subject within a condition."""
+    if columns.times is None:
+        return None
+    series = columns.series or columns.condition | columns.others
+    return Timeline.of(codes(np.zeros(len(columns.times)), *series.values()), columns.times)
 
 
 def _add_from_values(columns: Columns, profiles: Floats) -> list[Indices | Course]:

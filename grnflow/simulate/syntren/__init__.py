@@ -15,7 +15,7 @@ from grnflow.simulate.syntren import experiment, truth
 from grnflow.simulate.syntren.kinetics import Kinetics
 from grnflow.simulate.syntren.subnetwork import Growth, subnetworks
 from grnflow.simulate.syntren.topology import Hierarchy, Topology
-from grnflow.stats.arrays import Floats, Mask
+from grnflow.stats.arrays import Floats, Indices, Mask
 
 Share = Annotated[float, Field(ge=0, le=1)]
 LogSd = Annotated[float, Field(ge=0, le=3)]
@@ -23,10 +23,11 @@ LogSd = Annotated[float, Field(ge=0, le=3)]
 MAX_VALUES = 200_000_000
 _MIN_NETWORK = 4
 _HELD_INPUT = 0.5
+_LIFETIME_SPREAD = 0.5
 
 
 class Syntren(Simulator):
-    """Steady states of a layered, scale-free network with Hill kinetics, after SynTReN."""
+    """A layered, scale-free network with Hill kinetics, at rest or in time, after SynTReN."""
 
     name: ClassVar[str] = "syntren"
     citation: ClassVar[str] = "After Van den Bulcke et al. (2006), BMC Bioinformatics 7:43."
@@ -39,6 +40,11 @@ class Syntren(Simulator):
     """The samples of each condition. They share its inputs, knock-out and programmes."""
     replicate_noise: Share = 0.3
     """The share of the variance of `biological_noise` in which replicates differ."""
+    time_points: Annotated[int, Field(ge=1)] = 1
+    """The samples of each time course; 1 gives steady states. A course starts at rest, and its
+    condition begins right after the first sample. Each replicate is a course of its own."""
+    time_step: Annotated[float, Field(gt=0, le=20)] = 1
+    """Between time points, in lifetimes of a typical transcript."""
     batches: Annotated[int, Field(ge=1)] = 1
     """The batches in which the samples are measured, dealt out in turn."""
     batch_strength: LogSd = 0.3
@@ -93,6 +99,8 @@ class Syntren(Simulator):
             ignored = {key.name: "the network comes from a file" for key in fields(Hierarchy)}
         if self.replicates == 1:
             ignored["replicate_noise"] = "there are no replicates"
+        if self.time_points == 1:
+            ignored["time_step"] = "there are no time courses"
         if self.batches == 1:
             ignored["batch_strength"] = "there is one batch"
         if not self.programmes:
@@ -107,7 +115,11 @@ class Syntren(Simulator):
         network = self._network(wiring)
         background = np.arange(self.genes) >= self._sizes[0]
         kinetics = Kinetics.draw(network, self.synergy, wiring)
-        levels = kinetics.steady_states(self._gain(network, background, conditions))
+        gain, lacking = self._gain(network, background, conditions)
+        if self.time_points == 1:
+            levels = kinetics.steady_states(gain)
+        else:
+            levels = self._courses(kinetics, gain, network.is_input, conditions)
         if self.batches > 1:
             effects = instrument.lognormal(0, self.batch_strength, (self.genes, self.batches))
             levels *= effects[:, np.arange(self.samples) % self.batches]
@@ -117,10 +129,19 @@ class Syntren(Simulator):
             values = experiment.as_microarray(levels, self.measurement_noise, instrument)
         coregulated = self.pathway_choice == "coregulated"
         pathway = truth.choose_pathway(network, background, self.pathway_genes, coregulated, wiring)
-        dataset = truth.describe(values, network, background, pathway, wiring)
+        names, times = (
+            truth.gene_names(network, wiring),
+            self.time_step * np.arange(self.time_points),
+        )
+        sheet = experiment.sample_sheet(
+            self.samples,
+            self.replicates,
+            self.batches,
+            times,
+            None if lacking is None else names[lacking],
+        )
         return replace(
-            dataset,
-            sample_sheet=experiment.sample_sheet(self.samples, self.replicates, self.batches),
+            truth.describe(values, network, background, pathway, names), sample_sheet=sheet
         )
 
     def peak_bytes(self) -> float:
@@ -145,9 +166,13 @@ class Syntren(Simulator):
         by_chance = np.where(rng.random(len(network.signs)) < self.repressors, -1, 1)
         return replace(network, signs=np.where(network.signs, network.signs, by_chance))
 
-    def _gain(self, network: Topology, background: Mask, rng: Generator) -> Floats:
-        """The factor by which each sample's conditions multiply each gene's rate."""
-        conditions = -(-self.samples // self.replicates)
+    def _gain(
+        self, network: Topology, background: Mask, rng: Generator
+    ) -> tuple[Floats, Indices | None]:
+        """The factor by which the conditions of each sample, or course, multiply each gene's rate.
+        And the gene that each condition lacks."""
+        runs, lacking = -(-self.samples // self.time_points), None
+        conditions = -(-runs // self.replicates)
         shape, own = (self.genes, conditions), self.replicate_noise * (self.replicates > 1)
         shared = experiment.programme_effects(self.programmes, *shape, rng)
         gain = np.exp(
@@ -163,9 +188,18 @@ class Syntren(Simulator):
             lacking = experiment.knockout_order(regulators, others, conditions, rng)
             gain[lacking, np.arange(conditions)] = 0
         if self.replicates > 1:
-            gain = np.repeat(gain, self.replicates, axis=1)[:, : self.samples]
+            gain = np.repeat(gain, self.replicates, axis=1)[:, :runs]
             gain *= rng.lognormal(0, self.biological_noise * own**0.5, gain.shape)
-        return gain
+        return gain, lacking
+
+    def _courses(self, kinetics: Kinetics, gain: Floats, is_input: Mask, rng: Generator) -> Floats:
+        """Course after course. The biological noise is drawn afresh for each step."""
+        lifetimes = rng.lognormal(0, _LIFETIME_SPREAD, self.genes)
+        noises = rng.lognormal(0, self.biological_noise, (self.time_points, *gain.shape))
+        points = [kinetics.steady_states(noises[0] * np.where(is_input, _HELD_INPUT, 1)[:, None])]
+        for noise in noises[1:]:
+            points.append(kinetics.follow(points[-1], gain * noise, lifetimes, self.time_step))
+        return np.stack(points, axis=2).reshape(self.genes, -1)[:, : self.samples]
 
     @model_validator(mode="after")
     def _has_a_workable_size(self) -> Self:
@@ -173,6 +207,8 @@ class Syntren(Simulator):
             raise ValueError(f"genes x samples may be at most {MAX_VALUES:,}. Lower one of them.")
         if max(self.replicates, self.batches) > self.samples / 2:
             raise ValueError("replicates and batches may each be at most half of samples.")
+        if self.time_points * self.replicates > self.samples:
+            raise ValueError("time_points x replicates may be at most samples. Raise samples.")
         if min(self._sizes) < _MIN_NETWORK:
             raise ValueError(
                 f"background splits the genes into networks of {self._sizes[0]} and "

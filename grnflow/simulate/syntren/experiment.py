@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from grnflow.simulate.labels import numbered
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.arrays import Floats, Indices, Labels
 
 _PROGRAMME_REACH = 0.5  # the share of genes that a programme moves
 _ARRAY_FLOOR = 0.02  # what a silent gene reads, against 1 for a saturated one
@@ -42,11 +42,20 @@ def as_counts(levels: Floats, noise: float, depth: float, rng: Generator) -> Flo
     return rng.poisson(expected * (depth / expected.mean())).astype(float)
 
 
-def sample_sheet(samples: int, replicates: int, batches: int) -> pd.DataFrame | None:
-    """Each sample's condition and batch, where there is more than one of a kind."""
+def sample_sheet(
+    samples: int, replicates: int, batches: int, times: Floats, lacking: Labels | None
+) -> pd.DataFrame | None:
+    """What sets the samples apart. A run is read at these times, and lacks its condition's gene."""
     numbers, columns = np.arange(samples), {}
+    runs, points = np.divmod(numbers, len(times))
     if replicates > 1:
-        columns["condition"] = numbered("C", -(-samples // replicates))[numbers // replicates]
+        columns["condition"] = numbered("C", runs[-1] // replicates + 1)[runs // replicates]
     if batches > 1:
         columns["batch"] = numbered("B", batches)[numbers % batches]
+    if len(times) > 1:
+        columns["series"] = numbered("R", runs[-1] + 1)[runs]
+        columns["time"] = np.char.mod("%g", times)[points]
+    if lacking is not None:
+        has_begun = (points > 0) | (len(times) == 1)
+        columns["perturbed"] = np.where(has_begun, lacking[runs // replicates], "")
     return pd.DataFrame(columns, dtype=object) if columns else None

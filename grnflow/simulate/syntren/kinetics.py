@@ -1,4 +1,4 @@
-"""Transcription by Hill and Michaelis-Menten kinetics, and its steady states.
+"""Transcription by Hill and Michaelis-Menten kinetics, and its steady states and its courses.
 
 An edge's occupancy is x^n / (x^n + K^n), with x its regulator's level on a 0-to-1 scale. A gene is
 made at the rate (basal + (1 - basal) x its activators' weighted occupancy), times (1 - occupancy)
@@ -21,6 +21,7 @@ _BASAL = (0.02, 0.2)
 _WEIGHT_SPREAD = 1.5  # as in SynTReN's output, one activator tends to drown out the others
 _ALONE = 0.2  # the effect that each of a synergistic pair has without the other
 _TIME_STEP, _MAX_STEPS, _TOLERANCE = 0.7, 400, 1e-7
+_FINE_STEP = 0.2  # of a typical lifetime
 _BLOCK_VALUES = 1_000_000
 
 
@@ -87,6 +88,14 @@ class Kinetics:
             levels[core, block] = cycles._settle(gain[core, block])
             for genes, kinetics in reversed(shells):
                 levels[genes, block] = gain[genes, block] * kinetics.rates(levels[genes, block])
+        return levels
+
+    def follow(self, levels: Floats, gain: Floats, lifetimes: Floats, time: float) -> Floats:
+        """The levels after this time. Each gene nears its rate times its gain at its own pace."""
+        steps = int(np.ceil(time / _FINE_STEP))
+        share = -np.expm1(-time / steps / lifetimes)[:, None]
+        for _ in range(steps):
+            levels = levels + share * (gain * self.rates(levels) - levels)
         return levels
 
     def _settle(self, gain: Floats) -> Floats:

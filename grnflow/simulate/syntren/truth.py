@@ -7,7 +7,7 @@ from numpy.random import Generator
 from grnflow.core.dataset import Dataset
 from grnflow.simulate.labels import numbered
 from grnflow.simulate.syntren.topology import Topology
-from grnflow.stats.arrays import Floats, Mask
+from grnflow.stats.arrays import Floats, Labels, Mask
 
 
 def choose_pathway(
@@ -26,13 +26,15 @@ def choose_pathway(
     return np.isin(np.arange(len(network)), order[:size])
 
 
+def gene_names(network: Topology, rng: Generator) -> Labels:
+    """A gene's number does not betray its role."""
+    return rng.permutation(numbered("G", len(network))) if network.names is None else network.names
+
+
 def describe(
-    values: Floats, network: Topology, background: Mask, pathway: Mask, rng: Generator
+    values: Floats, network: Topology, background: Mask, pathway: Mask, names: Labels
 ) -> Dataset:
-    """The values with their truth. Neither a gene's number nor its row betrays its role."""
-    names = network.names
-    if names is None:
-        names = rng.permutation(numbered("G", len(network)))
+    """The values with their truth, in the order of the genes' names."""
     regulates = network.layers > 0
     above_pathway = np.isin(np.arange(len(network)), network.sources[pathway[network.targets]])
     sets = {

@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import grnflow
+from grnflow.core.network import holding
 from grnflow.core.roles import Roles
 from grnflow.engines.cid.parents import LINK
 from grnflow.engines.cid.verdicts import verdicts
@@ -107,7 +109,7 @@ def links(*rows):
     made = np.zeros(len(rows), LINK)
     made[["source", "target", "needed", "stand_in"]] = list(rows)
     made["turn"], made["p_direct"] = 1, 1
-    return list(verdicts(made, np.zeros(len(rows)), Roles(np.arange(4), np.arange(4)), 0.05))
+    return list(verdicts(made, np.zeros(len(rows)), Roles(np.arange(4), np.arange(4)), 0.05, 50))
 
 
 def test_a_link_gives_way_to_a_stronger_one_of_its_stand_in():
@@ -117,3 +119,15 @@ def test_a_link_gives_way_to_a_stronger_one_of_its_stand_in():
 def test_a_link_that_is_not_needed_stays_only_as_a_bridge():
     apart = (0, 1, True, -1), (2, 3, True, -1)
     assert links(*apart, (0, 3, False, -1), (2, 1, False, -1))[2:] == ["ambiguous", "explained"]
+
+
+def test_siblings_of_a_u_shaped_regulator_are_leads_and_no_edge():
+    edges = 0
+    for seed in range(20):
+        first, middle, last = np.random.default_rng(seed).normal(size=(3, 200))
+        values = [middle**2 + 0.5 * first, middle, middle**2 + 0.5 * last]
+        result = grnflow.infer(pd.DataFrame(values, ["a", "m", "b"]), {"engine": "cid"})
+        is_edge, is_lead = (len(holding(table, "ab")) for table in (result.edges, result.leads))
+        assert is_edge != is_lead
+        edges += is_edge
+    assert edges <= 3

@@ -7,6 +7,7 @@ from grnflow.core.roles import Roles
 from grnflow.engines.cid import marginal, trail
 from grnflow.engines.cid.assembly import assemble
 from grnflow.engines.cid.paths import STEP
+from grnflow.engines.common.arrows import Arrows
 from grnflow.errors import UserError
 
 both = pytest.mark.parametrize("procedure", ["calibrated", "published"])
@@ -65,7 +66,9 @@ def test_a_conflict_of_direction_stays_visible():
     steps["p_value"], steps["leans_back"] = [0.01, 0.02, 0.03], [False, False, True]
     steps["cid"], steps["cid_reverse"] = 0.3, 0.2
     genes, rows = np.array(["a", "b"], dtype=object), np.arange(2)
-    edges, paths = assemble(steps, genes, Roles(rows, rows), "asymmetry")
+    edges, paths = assemble(
+        steps, genes, Roles(rows, rows), Arrows(None, None, None, False), "asymmetry"
+    )
     columns = ["source", "directed", "oriented_by", "paths", "paths_reversed", "layer", "cid"]
     assert edges[columns].to_numpy().tolist() == [["b", False, "conflict", 3, 1, 1, 0.2]]
     assert list(paths["source"]) == ["a", "b", "b"]

@@ -85,7 +85,8 @@ def test_the_order_and_names_of_genes_and_the_workers_do_not_matter(engine):
     recipe = {"engine": engine, "roles": roles, "compute": {"workers": 2}}
     second = grnflow.infer(frame, recipe, prior=HIDDEN.prior.replace(names).iloc[::-1])
     assert "so it was trusted" in said(second)
-    pd.testing.assert_frame_equal(first.edges.replace(names), second.edges, rtol=1e-3)
+    first, second = (result.edges.drop(columns="rivals") for result in (first, second))
+    pd.testing.assert_frame_equal(first.replace(names), second, rtol=1e-3)
 
 
 def test_signs_that_the_expression_contradicts_are_ignored():

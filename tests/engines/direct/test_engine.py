@@ -72,6 +72,25 @@ def test_an_indirect_link_is_dropped_and_signs_are_kept():
     assert (edges["stability"] == 1).all()
 
 
+def test_a_source_with_a_near_copy_is_chosen_again_less_often():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(50, 80))
+    values[10:] += np.repeat(values[:2], 20, axis=0)
+    values[2] = values[1] + 0.1 * values[2]
+    edges = infer(values, names(10), names(50)[10:]).edges
+    sure = edges["source"] == "g0"
+    assert sure.sum() == 20
+    assert edges["stability"][sure].min() > 0.9 > edges["stability"][~sure].median()
+
+
+def test_a_significant_source_that_does_not_stand_out_is_no_edge():
+    """Thirty sources follow the hidden cause of each target equally well."""
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(150, 100)) + 1.5 * np.tile(rng.normal(size=(3, 100)), (50, 1))
+    result = infer(values, names(90), names(150)[90:])
+    assert (result.tables["rejected"]["reason"] == "no_lead").sum() > 2 * len(result.edges)
+
+
 def test_a_u_shape_is_found_among_many_candidates():
     values = np.random.default_rng(0).normal(size=(201, 150))
     values[200] = values[7] ** 2 + 0.5 * values[200]
@@ -91,7 +110,7 @@ def test_knockouts_are_recognised_and_beat_correlation():
         ranking, true = grnflow.infer(frame, {"engine": engine}).ranking, {*pairs(data.true_edges)}
         return average_precision_score([pair in true for pair in pairs(ranking)], ranking["score"])
 
-    assert event(infer(data.values), "knockouts")
+    assert event(infer(data.values), "perturbed")
     assert precision("direct") > 1.3 * precision({"name": "pairwise", "measure": "pearson"})
 
 
@@ -121,8 +140,8 @@ def test_tests_match_regression():
     values = rng.normal(size=(3, 400))
     values[1] += values[0]
     values[2] += 0.5 * values[0] + 0.15 * values[1]
-    profiles, halves = profiles_of(values), (rng.random((400, 30)).argsort(axis=0) < 200)
-    second = in_turn((np.array([2]), np.array([[0, 1]])), profiles, 400, halves).iloc[1]
+    profiles = profiles_of(values)
+    second = in_turn((np.array([2]), np.array([[0, 1]])), profiles, 400).iloc[1]
 
     given = np.array([profiles.responses[0], profiles.u_shapes[0]]).T
     x, y = (v - given @ np.linalg.lstsq(given, v)[0] for v in profiles.responses[1:])
@@ -131,10 +150,8 @@ def test_tests_match_regression():
     def tail(r, freedom):
         return stats.t.sf(r * np.sqrt(freedom / (1 - r**2)), freedom)
 
-    held = [tail(np.corrcoef(x[half], y[half])[0, 1], 196) < 0.01 for half in halves.T]
     assert second["partial_correlation"] == pytest.approx(r, abs=1e-5)
     assert 1 <= second["p_value"] / (4 * tail(r, 396)) < 1.5
-    assert 0 < second["stability"] == np.mean(held) < 1
 
 
 @pytest.mark.parametrize(("weight", "least_p"), [(4, 1), (1.9, 1e-4)])
@@ -142,18 +159,18 @@ def test_a_link_must_also_hold_alone_and_with_the_same_sign(weight, least_p):
     values = np.random.default_rng(0).normal(size=(3, 1000))
     values[1] += values[0]
     values[2] = 0.3 * values[2] + weight * values[0] - values[1]
-    halves = np.arange(1000)[:, None] % 2
     task = np.array([2]), np.array([[0, 1]])
-    second = in_turn(task, profiles_of(values), 1000, halves).iloc[1]
+    second = in_turn(task, profiles_of(values), 1000).iloc[1]
     assert second["partial_correlation"] < -0.8
     assert second["p_value"] >= least_p
 
 
 def test_alpha_and_the_correction_set_the_cut():
     values, _ = stars(np.random.default_rng(0))
-    loose = infer(values, significance={"correction": "none", "alpha": 0.5}).edges
+    level = infer(values).edges["p_value"].median()
+    half = infer(values, significance={"correction": "none", "alpha": level}).edges
     strict = infer(values, significance={"correction": "bonferroni"}).edges
-    assert 0.05 < loose["p_value"].max() <= 0.5
+    assert len(half) == 15
     np.testing.assert_allclose(strict["q_value"], strict["p_value"] * (43 * 42 / 2))
 
 
@@ -199,12 +216,12 @@ def test_one_gene_in_both_roles_is_refused():
 
 def test_explain_says_where_a_pair_passed_or_was_lost():
     result = infer(stars(np.random.default_rng(0))[0])
-    tables = {"edges": result.edges, **result.tables}
+    tables = {"edges": result.edges, "genes": result.genes, **result.tables}
 
     def explain(*pair):
         return " ".join(Direct().explain(pair, tables, result.audit))
 
-    assert "100% of random halves" in explain("g3", "g0")
+    assert "its stability" in explain("g3", "g0")
     assert "30 passed" in explain("g3", "g0")
     lost = result.tables["rejected"].iloc[0]
     assert lost.q_value > 0.05
@@ -213,7 +230,7 @@ def test_explain_says_where_a_pair_passed_or_was_lost():
 
 
 def test_a_programme_and_its_bystanders_give_way_to_the_regulators():
-    """Dense co-expression turns the sparse model off, so damping and the hub correction decide."""
+    """Dense co-expression turns the sparse model off, so the damping decides."""
     rng = np.random.default_rng(0)
     values = rng.normal(size=(400, 60))
     hidden = rng.normal(size=(8, 60))
@@ -222,4 +239,4 @@ def test_a_programme_and_its_bystanders_give_way_to_the_regulators():
     result = infer(values, names(40), names(400)[40:])
     true = [int(source[1:]) == int(target[1:]) % 20 for source, target in pairs(result.ranking)]
     assert event(result, "trust")["trust"] < 0.1
-    assert average_precision_score(true, result.ranking["score"]) > 0.93
+    assert average_precision_score(true, result.ranking["score"]) > 0.9

@@ -14,7 +14,7 @@ def naive_scores(sources, target, own):
     others = np.arange(count) != own
     x, coefficients = sources[others], np.zeros(count)
     coefficients[others] = np.linalg.solve(x @ x.T + penalty[others][:, others], x @ target)
-    partial = np.abs(coefficients) / np.sqrt(np.diag(inverse))
+    partial = coefficients / np.sqrt(np.diag(inverse))
     unrelated = np.mean((inverse @ sources) ** 2 / np.diag(inverse)[:, None])
     return partial / np.sqrt((np.sum(partial**2) + EXTRA * unrelated) / (count + EXTRA))
 

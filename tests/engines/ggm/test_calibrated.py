@@ -100,3 +100,18 @@ def test_specificity_fades_as_the_matrix_shrinks(ggm, hierarchy):
 
     assert allowed(1000) == 1
     assert allowed(520) < allowed(480) < 1.5 * allowed(520)
+
+
+def test_a_regulator_among_the_targets_is_found_by_the_other_genes(ggm, hierarchy):
+    pathway = [f"t{number}" for number in range(16)]
+    outside, inside = (
+        ggm(hierarchy(), targets=pathway + more) for more in ([], ["mid0", "decoy0"])
+    )
+    assert inside.network.layers == dict(outside.network.layers) | {"decoy0": 0}
+    assert set(zip(inside.edges["source"], inside.edges["target"], strict=True)) == set(
+        zip(outside.edges["source"], outside.edges["target"], strict=True)
+    )
+
+
+def test_without_a_list_of_regulators_no_target_is_a_candidate(ggm, hierarchy):
+    assert not ggm(hierarchy(), sources="all").regulators["gene"].str.fullmatch(r"t\d+").any()

@@ -26,7 +26,7 @@ class TestPublished(EngineContract):
         ({"layer_size": [3, 4], "layers": 3}, "lists 2"),
         *[({"layer_size": size}, "not a layer size") for size in (0, "0.5", "101%", [], ["x"])],
         ({"targets": ["t0"]}, "pairs of targets"),
-        ({"sources": ["t0", "t1"]}, "no candidate is left"),
+        ({"sources": ["t0", "t1"], "targets": ["t0", "t1"]}, "no candidate is left"),
         ({"significance": {"alpha": 0.001, "permutations": 99}}, "no p-value can reach"),
     ],
 )

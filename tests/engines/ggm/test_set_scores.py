@@ -33,7 +33,9 @@ def test_other_sets_match_their_twin_without_the_candidate_itself():
     sets = np.array([[0, 1, 2], [3, 3, 7]])
     expected = np.array([[slow_score(VECTORS[z], VECTORS[s]) for z in (7, 9)] for s in sets])
     expected[1, 0] -= WEIGHTS[2]
-    np.testing.assert_allclose(other_set_scores(np.array([7, 9]), VECTORS, sets, WEIGHTS), expected)
+    np.testing.assert_allclose(
+        other_set_scores(np.array([[7, 9]]), VECTORS, sets, WEIGHTS), expected
+    )
 
 
 def test_copies_share_one_weight():

@@ -30,7 +30,7 @@ def trusted_prior(job: Job) -> Prior | None:
     useful = []
     for part in job.roles.prior.parts:
         z, signs_mislead = agreement(Regulons.of(part), job.expression.values)
-        _record(part.name, z, job.context.audit)
+        _record(part.name, z, signs_mislead, job.context.audit)
         if signs_mislead:
             message = f"The signs of the {part.name} were ignored: the expression contradicts them."
             job.context.audit.warn("prior", message)
@@ -80,8 +80,9 @@ def _common(strengths: csr_array) -> Floats:
     return common
 
 
-def _record(name: str, z: float, audit: Audit) -> None:
+def _record(name: str, z: float, signs_ignored: bool, audit: Audit) -> None:
     facts = {"agreement": round(z, 2), "trust": (trust := round(_trust(z), 3))}
+    facts["signs_ignored"] = bool(signs_ignored)
     if trust:
         message = (
             f"The {name} agrees with the expression, {z:.1f} standard deviations better than with "
