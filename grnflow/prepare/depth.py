@@ -11,6 +11,8 @@ from grnflow.stats.arrays import Floats, blocks
 PANEL_GENES = 50
 """With fewer genes than this, each gene's own noise is a large part of any estimate of depth."""
 _MOST_ROUNDS = 20
+_ANY_SPREAD = 2
+"""By which a factor may differ from 1 even where the totals are all alike."""
 
 
 def size_factors(counts: View, seed: int, audit: Audit) -> tuple[Floats, str]:
@@ -42,10 +44,17 @@ def _median_of_ratios(counts: View) -> Floats:
 
 
 def _sparse_factors(counts: View) -> Floats:
+    """Within the range of the totals: a red blood cell has next to nothing but haemoglobin, and
+    its stray reads would be blown up into outliers."""
     means = counts.gene_sums(present) / counts.shape[1]
     common, share = _common_part(counts, means)
     half_a_read = 0.5 / means.sum()
-    return np.asarray((common + half_a_read) ** share)
+    factors, totals = (
+        sizes / np.exp(np.log(sizes).mean())
+        for sizes in ((common + half_a_read) ** share, counts.sample_sums(present) + 0.5)
+    )
+    low, high = min(totals.min(), 1 / _ANY_SPREAD), max(totals.max(), _ANY_SPREAD)
+    return np.asarray(factors.clip(low, high))
 
 
 def _common_part(values: View, units: Floats) -> tuple[Floats, float]:

@@ -11,6 +11,8 @@ LEAST_PARTIAL = 0.5
 """Added to every relative partial correlation: a U-shaped link has none, and must still rise."""
 ACTIVATION_LEAN = 0.2
 """Negative correlations come more often from composition than from repression."""
+ENOUGH_CELLS = 10
+"""In which two genes must meet for their correlation to count in full; of few, an eighth."""
 NEIGHBOURS, OWN_WEIGHT = 10, 0.5
 """A target is pooled with its most correlated genes, which weigh their squared correlation."""
 

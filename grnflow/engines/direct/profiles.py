@@ -12,6 +12,7 @@ from grnflow.engines.direct import constants
 from grnflow.stats.arrays import Floats
 from grnflow.stats.correlations import residuals
 from grnflow.stats.damping import damp
+from grnflow.stats.tails import Shapes, rarity_shapes
 from grnflow.stats.timeline import Timeline
 from grnflow.stats.transforms import normal_scores, unit_rows
 
@@ -32,6 +33,8 @@ class Profiles(NamedTuple):
     damped_responses: Floats
     pasts: list[Floats]
     """Orthonormal terms of its own past, if sources act with a lag."""
+    rarity: Shapes | None = None
+    """Where genes are mostly undetected, as in single cells."""
     window: int = 0
     """The typical time steps over which they then act."""
 
@@ -43,7 +46,8 @@ class Profiles(NamedTuple):
         if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
             rows = expression.rows(perturbations.genes)
             levels[rows], u_shapes[rows], _ = _views(expression.values[rows])
-        profiles = cls(levels, u_shapes, scores, damped, scores, damped, [])
+        rarity = rarity_shapes(expression.values)
+        profiles = cls(levels, u_shapes, scores, damped, scores, damped, [], rarity)
         timeline = expression.design.timeline
         if timeline and (window := best_window(damped, roles.sources, roles.targets, timeline)):
             return profiles._lagged(timeline, window)
@@ -57,7 +61,9 @@ class Profiles(NamedTuple):
         pasts = own_pasts(self.scores, timeline)
         changes = residuals(self.damped, own_pasts(self.damped, timeline))
         as_source = levels, residuals(u_shapes, [levels]), scores, damped
-        return Profiles(*as_source, residuals(self.scores, pasts), changes, pasts, window)
+        return Profiles(
+            *as_source, residuals(self.scores, pasts), changes, pasts, self.rarity, window
+        )
 
 
 def _views(values: Floats) -> Floats:

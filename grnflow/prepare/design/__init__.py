@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from grnflow.core.audit import Audit
@@ -13,11 +14,12 @@ from grnflow.prepare.design.contrasts import LEAST_GENES, codes
 from grnflow.prepare.design.finding import find_design
 from grnflow.recipe.design import DesignColumns
 from grnflow.recipe.model import Recipe
-from grnflow.stats.arrays import Floats, Labels, evenly
+from grnflow.stats.arrays import Floats, Indices, Labels, blocks, evenly
 from grnflow.stats.damping import robust_profiles
 
 _GENES, _VALUES = 500, 5_000_000
 """An even sample of the genes shows the design."""
+_LEAST_DETECTED = 0.1
 
 
 def batch_columns(recipe: Recipe, sheet: pd.DataFrame | None) -> dict[str, Labels]:
@@ -53,6 +55,16 @@ def remove_batches(values: Floats, batches: Mapping[str, Labels]) -> None:
     nuisance.remove(values, nuisance.span(groups, values[:0]))
 
 
+def _telling_genes(values: Floats) -> Indices:
+    """Samples that share a rarely detected gene are no replicates, so such genes come last."""
+    samples = values.shape[1]
+    parts = (values[part] for part in blocks(len(values), _VALUES // samples))
+    seen = np.concatenate([(part > part.min(axis=1)[:, None]).mean(axis=1) for part in parts])
+    enough = np.sort(seen)[-min(len(seen), LEAST_GENES)]
+    rows = np.flatnonzero(seen >= min(_LEAST_DETECTED, enough))
+    return rows[evenly(len(rows), min(_GENES, max(LEAST_GENES, _VALUES // samples)))]
+
+
 def settle_design(
     values: Floats,
     sheet: pd.DataFrame | None,
@@ -62,7 +74,7 @@ def settle_design(
 ) -> tuple[Design, Floats]:
     """Remove any trend of depth from the values, in place. Gives the design, and that trend."""
     genes, samples = values.shape
-    rows = evenly(genes, min(_GENES, max(LEAST_GENES, _VALUES // samples)))
+    rows = _telling_genes(values)
     trends = values[:0]
     if _is_open(recipe) and genes >= LEAST_GENES:
         trends = nuisance.depth_trends(values[rows])
