@@ -17,6 +17,8 @@ from grnflow.recipe.lock import check_files
 from grnflow.recipe.model import Recipe
 from grnflow.result import Result
 
+_ABOUT_FILES = "output", "export", "report", "figures", "ranking_rows"
+
 
 def run(
     recipe: str | PathLike[str],
@@ -47,20 +49,30 @@ def run(
 
 
 def infer(
-    data: Any, recipe: Mapping[str, Any], *, samples: Any = None, prior: Any = None
+    data: Any,
+    recipe: Mapping[str, Any],
+    *,
+    samples: Any = None,
+    prior: Any = None,
+    layer: str | None = None,
 ) -> Result:
     """Infer a network from a DataFrame (genes in rows) or an AnnData. Writes and prints nothing.
 
     `recipe` is a recipe without `inputs`. `samples` is a sample sheet: a DataFrame indexed by
     sample name. An AnnData's `obs` serves without it. `prior` is a DataFrame with `source`,
-    `target` and, if known, `weight` and `sign`. What was dropped or doubtful is in `result.audit`.
+    `target` and, if known, `weight` and `sign`. `layer` is one of an AnnData's, or `raw`. What
+    was dropped or doubtful is in `result.audit`.
     """
     settings = validate(Recipe, recipe)
     if settings.inputs:
         raise UserError("inputs: infer takes the data itself. Remove this key, or use grnflow.run.")
+    if idle := [
+        key for key in _ABOUT_FILES if key in settings.model_fields_set and getattr(settings, key)
+    ]:
+        raise UserError(f"{idle[0]}: infer writes no files. Remove this key, or use grnflow.run.")
     audit = Audit()
     check_files(settings, audit)
-    dataset = from_memory(data, settings, audit)
+    dataset = from_memory(data, settings, audit, layer)
     if samples is not None:
         dataset = join_frame(dataset, samples, audit)
     if prior is not None:

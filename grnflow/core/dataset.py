@@ -20,7 +20,7 @@ class Dataset:
     true_edges: pd.DataFrame | None = None
     """Columns `source`, `target` and `sign`."""
     gene_sets: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Sets that a recipe can name as `{simulated: NAME}`."""
+    """Sets that a recipe can name as `{simulated: NAME}` or, from an AnnData, as `{var: NAME}`."""
     gene_facts: pd.DataFrame | None = None
     """One row a gene, such as its true `role` and `layer`, written beside simulated data."""
     symbols: Mapping[str, str] = field(default_factory=dict)

@@ -18,7 +18,14 @@ from grnflow.inputs.tables.grid import read_grid
 from grnflow.inputs.tables.keyed import Keyed, read_keyed
 from grnflow.inputs.verdicts import chosen_rows, refuse_rejected_rows
 from grnflow.recipe.files import File
-from grnflow.recipe.genes import GeneFile, Genes, NamedSet, PromoterMotif, SimulatedGenes
+from grnflow.recipe.genes import (
+    GeneFile,
+    Genes,
+    MarkedGenes,
+    NamedSet,
+    PromoterMotif,
+    SimulatedGenes,
+)
 from grnflow.recipe.model import Recipe
 
 _NAMING_ROWS = 50_000
@@ -50,6 +57,13 @@ class GeneFinder:
                 hint = suggest(genes.simulated, self.gene_sets)
                 raise UserError(f"{key}: the data has no simulated set '{genes.simulated}'. {hint}")
             return list(self.gene_sets[genes.simulated]), 0
+        if isinstance(genes, MarkedGenes):
+            if not (marked := self.gene_sets.get(genes.var)):
+                hint = suggest(genes.var, self.gene_sets) if marked is None else "It marks none."
+                raise UserError(
+                    f"{key}: no yes-or-no column '{genes.var}' of var marks genes. {hint}"
+                )
+            return [gene for gene in marked if gene in self.matcher.genes], 0
         if isinstance(genes, NamedSet):
             members = (gene for name in genes.gene_set for gene in self._named_set(key, name))
             return list(dict.fromkeys(members)), 0

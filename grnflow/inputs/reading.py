@@ -19,7 +19,7 @@ from grnflow.inputs.combine import combine
 from grnflow.inputs.gene_lists import named_genes
 from grnflow.inputs.ids import DATE
 from grnflow.inputs.probes import map_probes
-from grnflow.inputs.readers.h5ad import from_annotated
+from grnflow.inputs.readers.h5ad import from_anndata
 from grnflow.inputs.readers.orientation import gene_likeness
 from grnflow.inputs.readers.table import Table
 from grnflow.inputs.samples import join_sheet
@@ -58,9 +58,11 @@ def _dataset(recipe: Recipe, audit: Audit) -> Dataset:
     return dataset
 
 
-def from_memory(data: Any, recipe: Recipe, audit: Audit) -> Dataset:
+def from_memory(data: Any, recipe: Recipe, audit: Audit, layer: str | None = None) -> Dataset:
     """A DataFrame with genes in rows, or an AnnData. The caller's data is never changed."""
     if isinstance(data, pd.DataFrame):
+        if layer:
+            raise UserError("layer: a DataFrame has no layers. Give an AnnData, or leave it out.")
         genes = [_gene_id(name) for name in data.index.get_level_values(0)]
         samples = [str(name) for name in data.columns]
         if gene_likeness(samples) > max(0, gene_likeness(genes)):
@@ -71,16 +73,13 @@ def from_memory(data: Any, recipe: Recipe, audit: Audit) -> Dataset:
             audit.warn("input", message)
         dataset = Dataset(_numbers(data), np.array(genes, object), np.array(samples, object))
         return _checked(dataset, "The DataFrame", audit)
-    if getattr(data, "X", None) is None or not hasattr(data, "var_names"):
+    if not hasattr(data, "var_names"):
         raise UserError(
-            "Give a pandas DataFrame with genes in rows, or an AnnData with values in X; "
-            f"not {type(data).__name__}."
+            f"Give a pandas DataFrame with genes in rows, or an AnnData; not {type(data).__name__}."
         )
-    values = data.X[:] if data.isbacked else data.X
     with reading_within(recipe.compute.memory_bytes):
         wanted = named_genes(recipe)
-    dataset = from_annotated(values, data.obs, data.var, wanted)
-    return _checked(dataset, "The AnnData", audit)
+    return _checked(from_anndata(data, layer, wanted, audit), "The AnnData", audit)
 
 
 def _read(file: MatrixFile, wanted: set[str], audit: Audit) -> Dataset:

@@ -1,23 +1,19 @@
 """The rows of a gene list that count: those that `where` chooses, or all if none is rejected."""
 
 import json
-import operator
 import re
 
 import numpy as np
-import pandas as pd
 
 from grnflow.core.audit import Audit
-from grnflow.core.numbers import MISSING, decimal_mark, number
+from grnflow.core.conditions import NO, YES, meets, numbers
+from grnflow.core.numbers import MISSING
 from grnflow.errors import UserError
 from grnflow.inputs.quoting import examples
-from grnflow.inputs.tables.cells import NO, YES, words
+from grnflow.inputs.tables.cells import words
 from grnflow.inputs.tables.grid import Grid
 from grnflow.inputs.tables.keyed import Keyed
 from grnflow.stats.arrays import Floats, Mask
-
-_CONDITION = re.compile(r"\s*(<=|>=|!=|==|=|<|>|)\s*(.*?)\s*", re.DOTALL)
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 # Headings, as their words with a space between each two.
 _ADJUSTED_P = re.compile(r"\b(fdr|padj|q ?val(ue)?|adj(usted)? p|p( ?val(ue)?)? adj(ust(ed)?)?)\b")
@@ -41,36 +37,13 @@ def chosen_rows(grid: Grid, table: Keyed, where: dict[str, list[str]]) -> Mask:
     chosen = np.ones(len(table.body), dtype=bool)
     for name, conditions in where.items():
         cells = table.body[grid.column(name, table.headings)]
-        chosen &= np.any([_meets(cells, condition, name) for condition in conditions], axis=0)
+        chosen &= meets(cells, conditions, f"where.{name}")
         if not chosen.any():
             raise UserError(
                 f"{grid.name}: where leaves no row, since none has {name} "
                 f"{' or '.join(conditions)}. The column has {examples(cells)}."
             )
     return chosen
-
-
-def _meets(cells: pd.Series, condition: str, name: str) -> Mask:
-    match = _CONDITION.fullmatch(condition)
-    assert match is not None
-    sign, value = match.groups()
-    bound = number(value.replace(",", "."), "point")
-    if sign in _COMPARISONS:
-        if bound is None or np.isnan(bound):
-            raise UserError(f"where: '{condition}' under {name} needs a number, as in '< 0.05'.")
-        return np.asarray(_COMPARISONS[sign](_numbers(cells), bound))
-    spellings = next((same for same in (YES, NO) if value.lower() in same and bound is None), ())
-    is_equal = cells.str.casefold().isin([value.casefold(), *spellings]).to_numpy()
-    if bound is not None:
-        is_equal = is_equal | (_numbers(cells) == bound)
-    return np.asarray(~is_equal if sign == "!=" else is_equal)
-
-
-def _numbers(cells: pd.Series) -> Floats:
-    decimal = decimal_mark(cells.iloc[:: len(cells) // 1000 + 1]) or (
-        "comma" if cells.str.contains(",").any() else "point"
-    )
-    return np.array([number(cell, decimal) for cell in cells], dtype=float)
 
 
 def refuse_rejected_rows(table: Keyed, label: str, audit: Audit) -> None:
@@ -80,9 +53,7 @@ def refuse_rejected_rows(table: Keyed, label: str, audit: Audit) -> None:
     heading, conditions, rejected = verdict
     if not rejected:
         return
-    passed = np.any(
-        [_meets(table.body[table.headings.index(heading)], one, heading) for one in conditions], 0
-    )
+    passed = meets(table.body[table.headings.index(heading)], conditions, heading)
     key = heading if re.fullmatch(r"[\w.]+", heading) else json.dumps(heading)
     value = json.dumps(conditions if len(conditions) > 1 else conditions[0])
     message = (
@@ -120,7 +91,7 @@ def _by_tests(table: Keyed) -> tuple[str, list[str], int] | None:
 
     def columns(pattern: re.Pattern[str]) -> dict[str, Floats]:
         return {
-            heading: _numbers(table.body[at])
+            heading: numbers(table.body[at])
             for at, heading in enumerate(table.headings)
             if pattern.search(" ".join(words(heading)))
         }

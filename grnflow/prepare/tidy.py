@@ -4,8 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from grnflow.core.audit import Audit
+from grnflow.core.conditions import is_comparison, meets
 from grnflow.core.dataset import Dataset
 from grnflow.core.sheet import sheet_levels
 from grnflow.core.view import View, detected, present
@@ -88,12 +90,17 @@ class _Sieve:
     def choose_samples(self) -> None:
         for name, wanted in (self.settings.samples or {}).items():
             column = sheet_levels(self.dataset.sample_sheet, name, "prepare.samples")
-            if absent := sorted(set(wanted) - set(column)):
+            levels = set(column)
+            tests = [one for one in wanted if one not in levels and is_comparison(one)]
+            chosen = np.isin(column, wanted)
+            if tests:
+                chosen |= meets(pd.Series(column), tests, f"prepare.samples.{name}")
+            if (absent := sorted({*wanted} - levels - {*tests})) or not chosen.any():
                 raise UserError(
-                    f"prepare.samples: no sample has {name} '{absent[0]}'. "
+                    f"prepare.samples: no sample has {name} '{(absent or wanted)[0]}'. "
                     f"The values are {some(dict.fromkeys(column), 20)}."
                 )
-            unwanted = ~np.isin(column[self.view.columns], wanted)
+            unwanted = ~chosen[self.view.columns]
             self.drop_samples(unwanted, f"whose {name} is not {' or '.join(wanted)}")
 
     def drop_empty_samples(self) -> None:

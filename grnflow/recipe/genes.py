@@ -71,6 +71,13 @@ class SimulatedGenes(Settings):
     """The set's name, such as `regulators` or `pathway`."""
 
 
+class MarkedGenes(Settings):
+    """The genes that a yes-or-no column of an AnnData's `var` marks."""
+
+    var: str
+    """The column, such as `highly_variable`."""
+
+
 def _listed(value: Any) -> Any:
     """Let Python callers pass any collection of ids: a set, an Index, an array."""
     if isinstance(value, Iterable) and not isinstance(value, str | Mapping | Settings):
@@ -86,9 +93,8 @@ def _form(value: Any) -> str:
     keys = set(dict(value)) if isinstance(value, Mapping | Settings) else set()
     if keys & {"promoters", "motif"}:
         return "<motif>"
-    if "gene_set" in keys:
-        return "<set>"
-    return "<simulated>" if "simulated" in keys else "<file>"
+    forms = {"gene_set": "<set>", "var": "<var>", "simulated": "<simulated>"}
+    return next((form for key, form in forms.items() if key in keys), "<file>")
 
 
 Genes = Annotated[
@@ -97,6 +103,7 @@ Genes = Annotated[
     | Annotated[GeneFile, Tag("<file>")]
     | Annotated[PromoterMotif, Tag("<motif>")]
     | Annotated[NamedSet, Tag("<set>")]
+    | Annotated[MarkedGenes, Tag("<var>")]
     | Annotated[SimulatedGenes, Tag("<simulated>")],
     Discriminator(_form),
     BeforeValidator(_listed),

@@ -34,7 +34,7 @@ class MatrixFile(MatrixLayout):
     """An expression matrix. The other keys are for a file that does not explain itself."""
 
     format: Annotated[Reader, Registered(Reader)] | None = None
-    """The reader: `table`, `h5ad`, `10x` or a plugin. Default: by the file's content."""
+    """The reader: `table`, `h5ad`, `loom`, `10x` or a plugin. Default: by the file's content."""
     platform: Platform | None = None
     """A table of probes and their genes. Its `column` is the one that holds the genes."""
 

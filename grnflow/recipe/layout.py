@@ -22,4 +22,5 @@ class MatrixLayout(File):
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, where numbers such as 1,234 leave it open."""
     layer: str | None = None
-    """In h5ad, the layer to read, or `raw` (default: `X`). In a 10x `.h5`, the genome."""
+    """In h5ad or loom, the layer to read, or `raw`. Default: `X`, unless that is z-scored. In a
+    10x `.h5`, the genome."""

@@ -15,7 +15,8 @@ class Prepare(Settings):
     genes: Genes = "all"
     """Only these genes may take a role, such as the differentially expressed ones."""
     samples: dict[str, Names] | None = None
-    """Use only the samples with these values in the sample sheet: `{tissue: [root, leaf]}`."""
+    """Use only the samples with these values in the sample sheet, or in this range:
+    `{tissue: [root, leaf], n_genes: 200..2500, pct_mito: "< 5"}`."""
     scale: Literal["auto", "counts", "linear", "as-is"] = "auto"
     """What the values are. `counts` are normalised for depth and logged, `linear` values (TPM,
     intensities) are logged, and `as-is` leaves them alone. `auto` decides from the values."""

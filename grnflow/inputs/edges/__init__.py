@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grnflow.core.audit import Audit
+from grnflow.core.conditions import NO, YES
 from grnflow.core.numbers import MISSING, decimal_mark, number
 from grnflow.core.sif import parse_sif
 from grnflow.errors import UserError, counted
@@ -16,7 +17,7 @@ from grnflow.inputs.edges.matrix import read_matrix
 from grnflow.inputs.edges.vocabulary import SIGNS
 from grnflow.inputs.ids import IdMatcher
 from grnflow.inputs.readers.conventions import SUMMARY_ROW
-from grnflow.inputs.tables.cells import NO, YES, label
+from grnflow.inputs.tables.cells import label
 from grnflow.inputs.tables.grid import Grid, labels, read_grid
 from grnflow.inputs.tables.text import read_text
 from grnflow.recipe.genes import EdgeFile

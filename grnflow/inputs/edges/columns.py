@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from grnflow.core.conditions import NO, YES
 from grnflow.core.numbers import MISSING, is_number
 from grnflow.errors import UserError
 from grnflow.inputs.edges.ends import Clues, are_swapped, choose_ends
 from grnflow.inputs.edges.vocabulary import RELATIONS, SIGNS, end_of, marks, rank
 from grnflow.inputs.quoting import could_be_id
-from grnflow.inputs.tables.cells import NO, YES, words
+from grnflow.inputs.tables.cells import words
 from grnflow.inputs.tables.grid import Grid
 from grnflow.inputs.tables.keyed import aligned, counts_up
 from grnflow.recipe.genes import EdgeFile

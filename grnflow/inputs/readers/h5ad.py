@@ -14,6 +14,7 @@ from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, import_extra, some, suggest
 from grnflow.inputs.budget import afford
 from grnflow.inputs.ids import choose_ids, count_known
+from grnflow.inputs.readers.layers import choose_layer
 from grnflow.inputs.readers.orientation import are_numbered, gene_likeness
 from grnflow.inputs.tables.cells import ID_HEADING
 from grnflow.recipe.layout import MatrixLayout
@@ -32,16 +33,14 @@ class H5ad(Reader):
         return path.suffix.lower() == ".h5ad"
 
     def read(self, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Dataset:
-        h5py, layer = import_extra("h5py", "h5ad"), file.layer or "X"
+        h5py = import_extra("h5py", "h5ad")
         try:
             with h5py.File(file.local, "r") as store:
                 is_old = isinstance(store["var"], h5py.Dataset)
                 places = {"X": "X", "raw": "raw.X" if is_old else "raw/X"}
                 places |= {name: f"layers/{name}" for name in store.get("layers", ())}
-                layers = [name for name, place in places.items() if place in store]
-                if layer not in layers:
-                    hint = suggest(layer, layers)
-                    raise UserError(f"{file.label} has no layer '{layer}'. {hint}")
+                layers = {name: store[place] for name, place in places.items() if place in store}
+                layer = choose_layer(layers, file.layer, file.label, audit)
                 afford(stored_bytes(store[places[layer]]), file.label)
                 values, cells, genes = (
                     _old_parts(file.local, layer) if is_old else _parts(store, places[layer])
@@ -59,9 +58,6 @@ class H5ad(Reader):
         if file.ids and file.ids not in genes:
             hint = suggest(file.ids, genes.columns)
             raise UserError(f"{file.label} has no column '{file.ids}' in var. {hint}")
-        others = ", ".join(name for name in layers if name != layer)
-        also = f"; it also holds {others}, which layer can choose" if others else ""
-        audit.note("input", f"{file.label}: AnnData, values from {layer}{also}.", file=file.label)
         return from_annotated(values, cells, genes, wanted, file.ids)
 
 
@@ -74,11 +70,27 @@ def stored_bytes(element: Any) -> int:
 
 def _parts(store: Any, place: str) -> tuple[Any, pd.DataFrame, pd.DataFrame]:
     read = import_extra("anndata.io", "h5ad").read_elem
-    return (
-        read(store[place]),
-        read(store["obs"]),
-        read(store["raw/var" if place == "raw/X" else "var"]),
+    genes = read(store["var"])
+    genes = _with_marks(read(store["raw/var"]), genes) if place == "raw/X" else genes
+    return read(store[place]), read(store["obs"]), genes
+
+
+def _with_marks(raw: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
+    """`raw` is often set aside before the highly variable genes are marked."""
+    marks = genes.select_dtypes(bool).items()
+    return raw.assign(
+        **{str(name): raw.index.isin(genes.index[own]) for name, own in marks if name not in raw}
     )
+
+
+def from_anndata(data: Any, asked: str | None, wanted: Collection[str], audit: Audit) -> Dataset:
+    """An AnnData in memory, or backed by its file."""
+    layers = {"X": data.X, **data.layers, "raw": None if data.raw is None else data.raw.X}
+    layers = {name: matrix for name, matrix in layers.items() if name and matrix is not None}
+    layer = choose_layer(layers, asked, "The AnnData", audit)
+    genes = _with_marks(data.raw.var, data.var) if layer == "raw" else data.var
+    values = layers[layer][:] if data.isbacked else layers[layer]
+    return from_annotated(values, data.obs, genes, wanted)
 
 
 def _old_parts(path: Path, layer: str) -> tuple[Any, pd.DataFrame, pd.DataFrame]:
@@ -129,6 +141,11 @@ def from_annotated(
         values.T,
         np.array(labels.ids, dtype=object),
         samples,
+        gene_sets={
+            str(heading): np.array(labels.ids)[marks.to_numpy(bool, na_value=False)].tolist()
+            for heading, marks in genes.items()
+            if marks.dtype.kind == "b"
+        },
         symbols=labels.symbols,
         aliases=aliases,
         sample_sheet=cells.astype(str).where(cells.notna(), "") if cells.size else None,

@@ -20,9 +20,6 @@ SYMBOL_HEADING = re.compile(
     re.IGNORECASE,
 )
 
-YES = frozenset({"yes", "y", "true", "t", "1", "1.0"})
-NO = frozenset({"no", "n", "false", "f", "0", "0.0"})
-
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _BLANKS = " \t\n\xa0\u2009\u200b\u202f\u3000\ufeff"
 

@@ -1,0 +1,75 @@
+"""The reader of loom files."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, vstack
+
+from grnflow.contracts.reader import Reader
+from grnflow.core.audit import Audit
+from grnflow.core.dataset import Dataset
+from grnflow.errors import UserError, import_extra, suggest
+from grnflow.inputs.budget import afford
+from grnflow.inputs.readers.h5ad import from_annotated
+from grnflow.inputs.readers.layers import choose_layer
+from grnflow.recipe.layout import MatrixLayout
+from grnflow.stats.arrays import blocks
+
+_BLOCK_VALUES = 8_000_000
+_GENE_NAMES, _CELL_NAMES = ("Gene", "var_names", "Accession"), ("CellID", "obs_names")
+
+
+class Loom(Reader):
+    """A loom file. Its matrix is stored dense, and is read a block at a time into a sparse one."""
+
+    name: ClassVar[str] = "loom"
+    options: ClassVar[tuple[str, ...]] = ("layer", "ids")
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return path.suffix.lower() == ".loom"
+
+    def read(self, file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Dataset:
+        try:
+            with import_extra("h5py", "h5ad").File(file.local, "r") as store:
+                layers = {"X": store["matrix"], **store.get("layers", {})}
+                matrix = layers[choose_layer(layers, file.layer or "X", file.label, audit)]
+                values = _sparse(matrix, file.label)
+                genes = _attributes(store["row_attrs"], _GENE_NAMES, matrix.shape[0])
+                cells = _attributes(store["col_attrs"], _CELL_NAMES, matrix.shape[1])
+        except (OSError, KeyError) as error:
+            raise UserError(
+                f"{file.label} is truncated, damaged or not a loom file ({error}). "
+                "Download or save it again."
+            ) from error
+        if file.ids and file.ids not in genes:
+            hint = suggest(file.ids, genes.columns)
+            raise UserError(f"{file.label} has no row attribute '{file.ids}'. {hint}")
+        cells = cells.drop(columns=list(_CELL_NAMES), errors="ignore")
+        return from_annotated(values.T, cells, genes, wanted, file.ids)
+
+
+def _sparse(matrix: Any, label: str) -> csr_array:
+    parts, size, (genes, cells) = [], 0, matrix.shape
+    afford(100 * (genes + cells), label)
+    for block in blocks(genes, _BLOCK_VALUES // max(1, cells)):
+        parts.append(csr_array(matrix[block].astype(np.promote_types(matrix.dtype, np.float32))))
+        afford(size := size + 16 * parts[-1].nnz, label)
+    return vstack(parts, "csr") if parts else csr_array(matrix.shape)
+
+
+def _attributes(group: Any, names: tuple[str, ...], count: int) -> pd.DataFrame:
+    """Those of one value each, indexed by the first of these names that is among them."""
+    table = pd.DataFrame(
+        {
+            name: column.asstr("utf-8")[:] if column.dtype.kind in "OS" else column[:]
+            for name, column in group.items()
+            if column.shape == (count,) and column.dtype.kind != "V"
+        },
+        range(count),
+    )
+    first = next((name for name in names if name in table), None)
+    return table.set_axis(table[first].to_numpy()) if first else table
