@@ -1,5 +1,6 @@
 """What a run returns, and what the writers of its folder are given."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -167,6 +168,15 @@ class Result:
     def symbol(self, gene: str) -> str:
         """A gene's display name, or its id if it has none."""
         return self.study.symbols.get(gene, gene)
+
+    def label(self, gene: str) -> str:
+        """A gene's symbol, with its id if another gene goes by the same name."""
+        symbol = self.symbol(gene)
+        return symbol if symbol == gene or self._namesakes[symbol] < 2 else f"{symbol} ({gene})"
+
+    @cached_property
+    def _namesakes(self) -> Counter[str]:
+        return Counter(map(self.symbol, self.network.genes))
 
     def best_pairs(self, count: int) -> pd.DataFrame:
         """The top of the ranking: `source`, `target`, `score` and, given a prior, `in_prior`."""

@@ -9,6 +9,13 @@ VERMILION = "#d55e00"
 ORANGE = "#e69f00"
 
 SERIES = (BLUE, VERMILION, "#009e73", "#cc79a7", ORANGE, "#56b4e9", "#000000")
+GROUPS = (
+    *SERIES,
+    *("#99c7e0", "#eebf99", "#99d8c7", "#ebc9dc", "#f0e442", "#cdeaf8", "#999999"),
+    *("#00395a", "#6b2f00", "#004f3a", "#7a3a5e", "#8a5f00", "#336c8c", "#555555"),
+)
+"""Where no shape can help: the series, then lighter and darker."""
+ROLE_SHADES = ("#1c2733", "#c9d1d9", "#7f8b98")
 SIGNS = {1: BLUE, -1: VERMILION, 0: "#4d4d4d"}
 KNOWN = ORANGE
 """The ring around a known regulator."""

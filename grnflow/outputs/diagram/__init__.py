@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grnflow.outputs.canvas import text_widths
+from grnflow.outputs.canvas.figure import text_widths
 from grnflow.outputs.diagram.free import spread
 from grnflow.outputs.diagram.layers import Band, route, stack
 from grnflow.outputs.diagram.strongest import drawn_edges, listed_edges
@@ -111,7 +111,7 @@ def _place(
 
 def _nodes(result: Result, edges: pd.DataFrame, degrees: pd.Series) -> pd.DataFrame:
     nodes = result.nodes[result.nodes["gene"].isin({*edges["source"], *edges["target"]})]
-    labels = [shorten(symbol) for symbol in nodes["symbol"]]
+    labels = [shorten(result.label(gene)) for gene in nodes["gene"]]
     degree = degrees.reindex(nodes["gene"]).to_numpy()
     strength = np.sqrt(degree) - np.sqrt(min(degree, default=0))
     strength /= strength.max(initial=0) or 1
