@@ -228,6 +228,7 @@ def schema(kind: Annotated[str, typer.Argument(help="recipe or benchmark.")] = "
 def main() -> None:
     """Exit with 0 when done, 2 for a fault in the recipe or the data, and 1 for anything else."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers share out the cores
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them takes long
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a gene's name may lie outside the locale
             stream.reconfigure(errors="backslashreplace")

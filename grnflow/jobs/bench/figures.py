@@ -86,7 +86,7 @@ def _draw_scores(results: Results, places: list[int]) -> Figure:
         for at, (values, offset, look) in enumerate(zip(summaries, offsets, looks, strict=True)):
             mean, low, high = (panel.at(np.arange(len(places)) + offset, y) for y in values)
             if len(swept[0]) == 1:  # only one key gives the points an order
-                figure.draw([mean], width=1, **look)
+                figure.draw([mean], **look)
             figure.draw(np.stack((low, high), axis=1), look["stroke"], 0.8)
             figure.dots(mean, 3.4, MARKERS[at // len(SERIES) % len(MARKERS)], fill=look["stroke"])
     draw_key(figure, list(zip(map(results.label, entries), looks, strict=True)))

@@ -13,7 +13,8 @@ from grnflow.stats.arrays import Floats
 
 KEY_LINE = 11
 LOOKS: list[dict[str, Any]] = [
-    {"stroke": colour, "dash": dash} for dash, colour in product((None, (5, 2), (1.5, 2)), SERIES)
+    {"stroke": colour, "dash": dash, "width": 1.4}
+    for dash, colour in product((None, (5, 2), (1.5, 2)), SERIES)
 ]
 """Lines that can be told apart."""
 _TICK = 2.5
@@ -93,5 +94,5 @@ def draw_key(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> N
     """Each label beside a piece of its line, in the figure's lower left corner."""
     for place, (label, look) in enumerate(entries):
         y = figure.bottom - (len(entries) - place) * KEY_LINE
-        figure.draw([[(8, y), (24, y)]], **{"width": 1.4} | look)
+        figure.draw([[(8, y), (24, y)]], **look)
         figure.write(30, y + 2.8, label)

@@ -37,7 +37,7 @@ def draw_curves(series: Mapping[str, Scores]) -> Figure:
         panel = Panel(_LEFT + place * _PITCH, _TOP, _SIDE, _SIDE, x_axis, y_axis)
         panel.frame(figure, title)
         for line, look in zip(lines, [*looks, _CHANCE], strict=True):
-            figure.draw([panel.at(*line)], **{"width": 1.4} | look)
+            figure.draw([panel.at(*line)], **look)
     labels = [_label(label, scores) for label, scores in series.items()]
     labels.append(f"Chance: AUROC 0.5, average precision {chance:.3g}")
     draw_key(figure, list(zip(labels, [*looks, _CHANCE], strict=True)))

@@ -21,5 +21,5 @@ def draw_degrees(degrees: Indices, fit: PowerLaw | None) -> Figure:
         fitted = shares[tail][0] * fit.at_least(distinct[tail])
         figure.draw([panel.at(distinct[tail], fitted)[fitted >= panel.y.low]], VERMILION, 1.1)
         label = f"Power law from k = {fit.start:,}: exponent {fit.exponent:.2f}"
-        draw_key(figure, [(label, {"stroke": VERMILION})])
+        draw_key(figure, [(label, {"stroke": VERMILION, "width": 1.1})])
     return figure
