@@ -151,7 +151,7 @@ PARTS = {
         table(unrelated, 400, kind=NOISE, candidates=[5], samples=[60])
         + table(unrelated, 60, kind=NOISE, candidates=[2000], samples=[60])
     ),
-    "indirect": lambda: table(indirect, 1000, kind=CHAINS, samples=[50, 100, 200]),
+    "indirect": lambda: table(indirect, 400, kind=CHAINS, samples=[50, 200, 1000]),
     "shapes": lambda: table(shapes, 200),
     "sparse": lambda: (
         table(sparse, 100, mean=[0.25], samples=[60])

@@ -58,13 +58,6 @@ def correlation_shapes(vectors: Floats, samples: float = 0, leeway: float = 2) -
     return Shapes(np.ones((len(vectors), 1)), np.sqrt(np.maximum(departure, 0)), gap)
 
 
-def rarity_shapes(values: Floats) -> Shapes | None:
-    """The shapes of being detected or not; None if every gene is in most samples."""
-    shares = np.mean(values > values.min(axis=1, keepdims=True), axis=1).clip(1e-9, 0.5)
-    skew = (1 - 2 * shares) / np.sqrt(shares * (1 - shares))
-    return Shapes(np.ones((len(values), 1)), skew, skew) if skew.any() else None
-
-
 def correlation_tail(r: Floats, genes: Shapes, x: Indices, y: Indices, samples: int) -> Floats:
     """Two-sided p-values of correlations: Student's t, on the tempered correlation."""
     r = tempered_correlations(r, genes, x, y, samples)

@@ -9,7 +9,7 @@ from grnflow.engines.direct import constants
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.ranking import Ranked, sparse_factors
 from grnflow.stats.arrays import Floats, Indices, blocks
-from grnflow.stats.correlations import paired_test, residuals
+from grnflow.stats.correlations import correlation_p_values, paired_test, residuals
 from grnflow.stats.largest import largest
 from grnflow.stats.strata import Strata
 
@@ -30,7 +30,9 @@ def tested_pairs(job: Job, ranked: Ranked, parents: int, profiles: Profiles) -> 
     best = rivals[:, : min(parents, ranked.fit.samples // 2 - 1)]
     width, cuts = best.shape[1], blocks(len(best), _TASK_VALUES // samples)
     tasks = [(ranking.targets[cut], ranking.sources[best[cut]]) for cut in cuts]
-    shared = profiles, ranked.fit.samples, job.expression.design.strata
+    limits, share = job.significance, min(1, best.size / job.roles.unordered_pairs)
+    reach = limits.alpha * (1 if limits.correction == "none" else share)
+    shared = profiles, ranked.fit.samples, job.expression.design.strata, reach
     tests = job.context.map("Testing edges", in_turn, tasks, *shared)
     pairs = pd.concat(tests, ignore_index=True).assign(
         score=scores[:, :width].ravel(),
@@ -94,38 +96,48 @@ def tested_by_perturbation(pairs: pd.DataFrame, effects: Effects) -> pd.DataFram
 
 
 def in_turn(
-    task: tuple[Indices, Indices], profiles: Profiles, samples: int, strata: Strata | None = None
+    task: tuple[Indices, Indices],
+    profiles: Profiles,
+    samples: int,
+    strata: Strata | None = None,
+    reach: float = 1,
 ) -> pd.DataFrame:
     """Test each of a target's sources alone, and given those that are ranked above it.
 
     A source enters by its normal scores or by its U-shape, whichever follows the target better,
     and pays for that choice; the rarer U-shape pays more. The p-value is the larger of the two
     tests', or 1 if they differ in sign. With a lag, both are given the target's own past.
-    `samples` is their effective number.
+    `samples` is their effective number. After a target's first source, a pair that cannot come
+    down to the p-value `reach` is spared the test, and gets 1.
     """
     targets, ranked_sources = task
     rest = target = profiles.responses[targets]
     pasts = [past[targets] for past in profiles.pasts]
-    bases, tests = list(pasts), []
+    bases = list(pasts)
+    tests: list[dict[str, object]] = []
     for sources in ranked_sources.T:
         straight, u_shape = (
             residuals(terms[sources], pasts) for terms in (profiles.scores, profiles.u_shapes)
         )
         is_straight = np.abs(np.vecdot(straight, target)) >= np.abs(np.vecdot(u_shape, target))
         source = np.where(is_straight[:, None], straight, u_shape)
-        plain, p_plain = paired_test(source, target, samples, strata, len(pasts))
-        partial, p_partial = plain, p_plain
-        if len(bases) > len(pasts):
-            new = residuals(source, bases)
-            partial, p_partial = paired_test(new, rest, samples, strata, len(bases))
+        new = residuals(source, bases) if tests else source
+        plain, partial = np.vecdot(source, target), np.vecdot(new, rest)
         penalty = np.where(is_straight, constants.STRAIGHT_PENALTY, constants.U_SHAPE_PENALTY)
-        p_values = np.where(plain * partial > 0, penalty * np.maximum(p_plain, p_partial), 1)
+        least = correlation_p_values(np.minimum(np.abs(plain), np.abs(partial)), samples - 2)
+        at = np.flatnonzero((plain * partial > 0) & ((penalty * least <= reach) | (not tests)))
+        p_values = np.ones(len(targets))
+        if len(at):
+            p_values[at] = paired_test(source[at], target[at], samples, strata, len(pasts))[1]
+        if len(at) and tests:
+            given = paired_test(new[at], rest[at], samples, strata, len(bases))[1]
+            p_values[at] = np.maximum(p_values[at], given)
         tests.append(
             {
                 "source": sources,
                 "target": targets,
                 "sign": np.sign(plain) * is_straight,
-                "p_value": np.minimum(p_values, 1),
+                "p_value": np.minimum(penalty * p_values, 1),
                 "partial_correlation": partial,
             }
         )

@@ -9,10 +9,10 @@ from grnflow.engines.common.effects import unperturbed
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.lags import best_window, own_pasts
 from grnflow.engines.direct import constants
+from grnflow.engines.direct.rarity import detected_shares
 from grnflow.stats.arrays import Floats
 from grnflow.stats.correlations import residuals
 from grnflow.stats.damping import damp
-from grnflow.stats.tails import Shapes, rarity_shapes
 from grnflow.stats.timeline import Timeline
 from grnflow.stats.transforms import normal_scores, unit_rows
 
@@ -33,8 +33,8 @@ class Profiles(NamedTuple):
     damped_responses: Floats
     pasts: list[Floats]
     """Orthonormal terms of its own past, if sources act with a lag."""
-    rarity: Shapes | None = None
-    """Where genes are mostly undetected, as in single cells."""
+    detected: Floats | None = None
+    """Each gene's share of the samples, if some are mostly undetected."""
     window: int = 0
     """The typical time steps over which they then act."""
 
@@ -46,8 +46,8 @@ class Profiles(NamedTuple):
         if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
             rows = expression.rows(perturbations.genes)
             levels[rows], u_shapes[rows], _ = _views(expression.values[rows])
-        rarity = rarity_shapes(expression.values)
-        profiles = cls(levels, u_shapes, scores, damped, scores, damped, [], rarity)
+        detected = detected_shares(expression.values)
+        profiles = cls(levels, u_shapes, scores, damped, scores, damped, [], detected)
         timeline = expression.design.timeline
         if timeline and (window := best_window(damped, roles.sources, roles.targets, timeline)):
             return profiles._lagged(timeline, window)
@@ -62,7 +62,7 @@ class Profiles(NamedTuple):
         changes = residuals(self.damped, own_pasts(self.damped, timeline))
         as_source = levels, residuals(u_shapes, [levels]), scores, damped
         return Profiles(
-            *as_source, residuals(self.scores, pasts), changes, pasts, self.rarity, window
+            *as_source, residuals(self.scores, pasts), changes, pasts, self.detected, window
         )
 
 

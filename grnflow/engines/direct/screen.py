@@ -6,10 +6,10 @@ from grnflow.engines.common.lags import given_pasts
 from grnflow.engines.direct import constants
 from grnflow.engines.direct.gibbs import Shortlists
 from grnflow.engines.direct.profiles import Profiles
+from grnflow.engines.direct.rarity import worth
 from grnflow.engines.direct.ridge import Ridge, strengths
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks
 from grnflow.stats.correlations import residuals
-from grnflow.stats.tails import tempered_correlations
 
 _CACHED_VALUES = 100_000
 
@@ -22,16 +22,15 @@ def screen_targets(
     genes, is_scored, is_modelled = task
     own = np.where(np.isin(genes, sources), np.searchsorted(sources, genes), -1)
     partials = ridge.relative_partials(profiles.damped_responses[genes], own)
-    worth = np.ones((len(genes), 1), np.float32)
-    if profiles.rarity:
-        worth = _worth(profiles, genes, sources)
-        partials *= worth
+    straight = _correlations(profiles, genes, profiles.levels, sources)
+    curved = _correlations(profiles, genes[is_modelled], profiles.u_shapes, sources)
+    samples, shares = profiles.levels.shape[1], np.broadcast_to(np.float32(1), straight.shape)
+    if profiles.detected is not None:
+        shares = worth(straight, profiles.detected[genes], profiles.detected[sources], samples)
+        partials *= shares
     targets, own = genes[is_modelled], own[is_modelled]
-    straight = _correlations(profiles, targets, profiles.levels, sources)
-    curved = _correlations(profiles, targets, profiles.u_shapes, sources)
-    curved = _marked(curved, straight, profiles.levels.shape[1])
-    worth = np.broadcast_to(worth, partials.shape)[is_modelled]
-    straight, curved = straight * worth, curved * worth
+    straight, shares = straight[is_modelled], shares[is_modelled]
+    straight, curved = shares * straight, shares * _marked(curved, straight, samples)
     sizes = constants.LEAST_PARTIAL + np.abs(partials[is_modelled])
     promise = (straight**2 + curved**2) * sizes**2
     promise[own >= 0, own[own >= 0]] = -1
@@ -39,27 +38,8 @@ def screen_targets(
     best = np.sort(np.argpartition(promise, -width)[:, -width:])
     weights = np.stack([np.take_along_axis(term, best, axis=1) for term in (straight, curved)])
     lists = _shortlists(targets, sources[best], weights, profiles)
-    links = lists.links * np.take_along_axis(worth, best, axis=1)
+    links = lists.links * np.take_along_axis(shares, best, axis=1)
     return strengths(partials[is_scored]).T, lists._replace(links=links)
-
-
-def _worth(profiles: Profiles, targets: Indices, sources: Indices) -> Floats:
-    """Targets x sources: the share of a correlation that is left once its cells are counted.
-
-    Two rare genes can correlate closely by meeting in a cell or two. So it is tempered as a count
-    is, and fades with the cells in which they meet or, for a repressor, would meet by chance.
-    """
-    assert profiles.rarity
-    sizes = np.abs(_correlations(profiles, targets, profiles.scores, sources)) + 1e-9
-    (x, y), samples = np.ix_(targets, sources), profiles.scores.shape[1]
-    tempered = tempered_correlations(sizes, profiles.rarity, x, y, samples)
-    own, theirs = (
-        (view > view.min(axis=1)[:, None]).astype(np.float32)
-        for view in (profiles.scores[targets], profiles.scores[sources])
-    )
-    met = np.maximum(own @ theirs.T, np.outer(own.sum(axis=1), theirs.mean(axis=1)))
-    enough = min(constants.ENOUGH_CELLS, samples / 8)
-    return np.asarray(tempered / sizes * np.minimum(met / enough, 1), np.float32)
 
 
 def _correlations(profiles: Profiles, targets: Indices, terms: Floats, sources: Indices) -> Floats:
