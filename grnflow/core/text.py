@@ -1,7 +1,8 @@
 """Bytes to text."""
 
 import logging
-from contextlib import suppress
+
+from bs4.dammit import UnicodeDammit
 
 from grnflow.errors import UserError
 
@@ -10,10 +11,6 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # the error below says 
 
 def decode(data: bytes, label: str) -> str:
     """The text of a file that a person saved, without its byte order mark."""
-    with suppress(UnicodeDecodeError):  # nearly always, and bs4 is slow to import
-        return data.decode("utf-8-sig")
-    from bs4.dammit import UnicodeDammit
-
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     if decoded.unicode_markup and decoded.contains_replacement_characters:
         raise UserError(f"{label} is not a text file. Save it as UTF-8 text.")

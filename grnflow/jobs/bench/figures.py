@@ -8,18 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from grnflow.jobs.bench.results import Results
 from grnflow.jobs.bench.scoring import SUBJECTS
 from grnflow.jobs.bench.summaries import mean_curves
-from grnflow.outputs.canvas import Drawing
-from grnflow.outputs.canvas.figure import MARKERS, Figure, text_widths
-from grnflow.outputs.canvas.panel import KEY_LINE, LOOKS, Axis, Panel, draw_key
+from grnflow.outputs.canvas import Drawing, blank, panel, styled, text_widths
 from grnflow.outputs.figures.curves import draw_curves
 from grnflow.outputs.palette import SERIES
-from grnflow.stats.arrays import Floats
 
-_COLUMNS, _HEIGHT, _MARGIN = 3, 110, 46
+_COLUMNS, _HEIGHT, _MARGIN, _LINE = 3, 110, 46, 11
 
 
 def write_figures(results: Results, folder: Path) -> None:
@@ -66,34 +64,33 @@ def _mean_sections(results: Results, point: int, subject: str) -> Iterator[tuple
         yield results.label(entry), section
 
 
+@styled()
 def _draw_scores(results: Results, places: list[int]) -> Figure:
     """A panel for each score: the engines' means and 95% intervals along the sweep."""
     scores, entries = results.shown(places), results.grid.entries(places[0])
     swept = [results.grid.points[place].values for place in places]
     ticks = [", ".join(values.values()) for values in swept]
     width = min(600, max(128, len(places) * (float(text_widths(ticks, 8).max()) + 6)))
-    rows, pitch_x, pitch_y = -(-len(scores) // _COLUMNS), width + _MARGIN, _HEIGHT + _MARGIN + 6
-    figure = Figure(0, 0, _COLUMNS * pitch_x + 8, rows * pitch_y + KEY_LINE * len(entries) + 8)
+    rows, base = -(-len(scores) // _COLUMNS), _LINE * len(entries) + 8
+    pitch_x, pitch_y = width + _MARGIN, _HEIGHT + _MARGIN + 6
+    figure = blank(_COLUMNS * pitch_x + 8, base + rows * pitch_y)
     offsets = (np.arange(len(entries)) - (len(entries) - 1) / 2) * 0.5 / len(entries)
-    across = Axis(", ".join(swept[0]), -0.5, len(places) - 0.5, dict(enumerate(ticks)))
-    looks = [look for look, _ in zip(cycle(LOOKS), entries, strict=False)]
     for number, score in enumerate(scores):
         row, column = divmod(number, _COLUMNS)
-        summaries = np.array([_along(results, places, entry, score) for entry in entries])
-        up = Axis.linear("", 0, np.nanmax(summaries, initial=0))
-        panel = Panel(40 + column * pitch_x, 22 + row * pitch_y, width, _HEIGHT, across, up)
-        panel.frame(figure, score.replace("_", " "))
-        for at, (values, offset, look) in enumerate(zip(summaries, offsets, looks, strict=True)):
-            mean, low, high = (panel.at(np.arange(len(places)) + offset, y) for y in values)
-            if len(swept[0]) == 1:  # only one key gives the points an order
-                figure.draw([mean], **look)
-            figure.draw(np.stack((low, high), axis=1), look["stroke"], 0.8)
-            figure.dots(mean, 3.4, MARKERS[at // len(SERIES) % len(MARKERS)], fill=look["stroke"])
-    draw_key(figure, list(zip(map(results.label, entries), looks, strict=True)))
+        left, bottom = 40 + column * pitch_x, base + 30 + (rows - 1 - row) * pitch_y
+        axes = panel(figure, left, bottom, width, _HEIGHT, (", ".join(swept[0]), ""))
+        looks = cycle(product(("o-", "s--", "^:"), SERIES))
+        for entry, offset, (line, colour) in zip(entries, offsets, looks, strict=False):
+            summaries = [results.summary(place, entry, score) for place in places]
+            mean, low, high = pd.DataFrame(
+                summaries, columns=["mean", "ci_low", "ci_high"]
+            ).T.values
+            x = np.arange(len(places)) + offset
+            look = line if len(swept[0]) == 1 else line[0]  # only one key gives the points an order
+            axes.plot(x, mean, look, color=colour, markersize=3, linewidth=1)
+            axes.vlines(x, low, high, color=colour, linewidth=0.8)
+        axes.set_xticks(range(len(places)), ticks)
+        axes.set(title=score.replace("_", " "), xlim=(-0.5, len(places) - 0.5), ylim=(0, None))
+    labels = [results.label(entry) for entry in entries]
+    figure.legend(list(figure.axes[0].lines), labels, loc="lower left", labelspacing=0.35)
     return figure
-
-
-def _along(results: Results, places: list[int], entry: Any, score: str) -> Floats:
-    """An engine's mean, and the two ends of its interval, at each point."""
-    summaries = [results.summary(place, entry, score) for place in places]
-    return pd.DataFrame(summaries, columns=["mean", "ci_low", "ci_high"]).to_numpy(float).T

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grnflow.outputs.canvas.figure import text_widths
+from grnflow.outputs.canvas import text_widths
 from grnflow.outputs.diagram.free import spread
 from grnflow.outputs.diagram.layers import Band, route, stack
 from grnflow.outputs.diagram.strongest import drawn_edges, listed_edges

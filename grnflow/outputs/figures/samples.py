@@ -4,38 +4,46 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from grnflow.outputs.canvas.figure import MARKERS, Figure, text_widths
+from grnflow.outputs.canvas import sheet, text_widths
 from grnflow.outputs.diagram import shorten
-from grnflow.outputs.groups import Groups
-from grnflow.outputs.palette import FAINT, INK, MUTED, SERIES
+from grnflow.outputs.palette import FAINT, MUTED, SERIES
 
 _SIDE, _ROW, _SIZE, _NAMED = 190, 10, 7, 10
+_MARKERS = "os^"
 
 
-def draw_samples(components: pd.DataFrame, groups: Groups) -> Figure:
-    """Marked by their groups. Both axes have one scale."""
+def draw_samples(components: pd.DataFrame) -> Figure:
+    """Marked by their labels, of which the commonest get a key. Both axes have one scale."""
     points = components[["pc1", "pc2"]].to_numpy()
     centre, span = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0).max() or 1
-    places = _SIDE / 2 + (points - centre) * (1, -1) * (_SIDE - 20) / span
-    names, group = list(map(shorten, groups.names)), groups.of(components["label"])
+    x, y = (_SIDE / 2 + (points - centre) * (1, -1) * (_SIDE - 20) / span).T
+    labels = components["label"]
+    common = labels[labels != ""].value_counts(sort=False).nlargest(_SIDE // _ROW)
+    keyed = sorted(common.index)
+    names = [shorten(label) for label in keyed]
     key_width = text_widths(names, _SIZE).max() + 22 if names else 0
-    figure = Figure(-24, -10, _SIDE + key_width + 10, max(_SIDE + 24, _ROW * len(names) + 6))
-    figure.draw([[(0, 0), (0, _SIDE), (_SIDE, _SIDE)]], MUTED)
-    size = np.clip(40 / np.sqrt(len(places)), 1.5, 5)
-    figure.dots(places[group < 0], size, fill=FAINT if names else MUTED)
-    for place, name in enumerate(names):
-        marker, colour = divmod(place, len(SERIES))
-        look: dict[str, Any] = {"marker": MARKERS[marker], "fill": SERIES[colour]}
-        figure.dots(places[group == place], size, **look)
-        figure.dots((_SIDE + 12, (place + 0.5) * _ROW), 5, **look)
-        figure.write(_SIDE + 19, (place + 0.5) * _ROW + 2.5, name, _SIZE)
+    figure, axes = sheet(-24, -10, _SIDE + key_width + 10, _SIDE + 24)
+    axes.plot([0, 0, _SIDE], [0, _SIDE, _SIDE], color=MUTED, lw=0.6)
+    style: dict[str, Any] = {"ms": np.clip(40 / np.sqrt(len(x)), 1.5, 5), "mew": 0, "ls": ""}
+    rest = ~labels.isin(keyed).to_numpy()
+    axes.plot(x[rest], y[rest], marker="o", color=FAINT if keyed else MUTED, **style)
+    for place, (label, name) in enumerate(zip(keyed, names, strict=True)):
+        own, top = (labels == label).to_numpy(), (place + 0.5) * _ROW
+        mark: dict[str, Any] = style | {
+            "marker": _MARKERS[place // len(SERIES)],
+            "color": SERIES[place % len(SERIES)],
+        }
+        axes.plot(x[own], y[own], **mark)
+        axes.plot(_SIDE + 12, top, **mark)[0].set_markersize(5)
+        axes.text(_SIDE + 19, top + 2.5, name, size=_SIZE)
     for row in np.flatnonzero(components["doubt"] != "")[:_NAMED]:
-        (x, y), name = places[row], shorten(components["sample"].iloc[row])
-        figure.dots((x, y), 9.5, fill="none", stroke=INK)
-        shift, anchor = (7, "start") if x < _SIDE / 2 else (-7, "end")
-        figure.write(x + shift, y + 2.5, name, _SIZE, anchor=anchor)
+        name, side = shorten(components["sample"].iloc[row]), 1 if x[row] < _SIDE / 2 else -1
+        axes.plot(x[row], y[row], "o", ms=9, mfc="none", mec="black", mew=0.6)
+        align = "left" if side > 0 else "right"
+        axes.text(x[row] + 7 * side, y[row] + 2.5, name, size=_SIZE, ha=align)
     first, second = np.square(points).sum(axis=0)
-    figure.write(_SIDE / 2, _SIDE + 14, f"PC1 ({first:.0%} of the variance)", anchor="middle")
-    figure.write(-8, _SIDE / 2, f"PC2 ({second:.0%})", anchor="middle", turned=True)
+    axes.text(_SIDE / 2, _SIDE + 14, f"PC1 ({first:.0%} of the variance)", ha="center")
+    axes.text(-10, _SIDE / 2, f"PC2 ({second:.0%})", ha="center", va="center", rotation=90)
     return figure

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +11,6 @@ from grnflow.engines.ggm.published import tunings
 from grnflow.outputs import figures
 from grnflow.outputs.canvas import Drawing
 from grnflow.outputs.figures.curves import draw_curves
-from grnflow.outputs.palette import SERIES
 from tests.outputs.made import GENES, awkward_result, result_of
 
 
@@ -23,7 +23,8 @@ def test_every_figure_is_written_with_names_as_text(tmp_path):
     curve = {"layer": 1, "penalty": [3, 2, 1], "size": [1, 2, 9], "correlation": [0.5, 0.8, 0.7]}
     table = pd.DataFrame(curve | {"correlation_se": 0.01, "chosen": [False, True, False]})
     result = replace(result, network=replace(result.network, tunings=tunings({"wscca": table})))
-    figures.write_figures(result, tmp_path)
+    with matplotlib.rc_context({"text.usetex": True, "svg.fonttype": "path"}):
+        figures.write_figures(result, tmp_path)
     files = {file.name: file.read_bytes() for file in (tmp_path / "figures").iterdir()}
     names = ["network", "heatmap", "degrees", "wscca", "evaluation_edges", "evaluation_regulators"]
     names += ["activities", "samples"]
@@ -46,11 +47,7 @@ def test_curves_take_several_series():
     figure = draw_curves({"_first": scores["edges"], "second": scores["regulators"]})
     labels = [text for text in texts(Drawing("curves", figure).svg) if "AUROC" in text]
     assert [label.partition(":")[0] for label in labels] == ["_first", "second", "Chance"]
-    roc = scores["regulators"]["curves"]["roc"]
-    line = next(shapes.paths[0] for shapes in figure.shapes if shapes.stroke == SERIES[1])
-    np.testing.assert_allclose(
-        (line - line[0]) / (line[-1] - line[0]), np.c_[roc["fpr"], roc["tpr"]]
-    )
+    assert list(figure.axes[0].lines[1].get_ydata()) == scores["regulators"]["curves"]["roc"]["tpr"]
 
 
 @pytest.mark.parametrize("controls", [["s0", "s1"], {"treatment": "mock"}])
