@@ -13,6 +13,8 @@ from grnflow.stats.rivals import rival_fits
 from grnflow.stats.transforms import unit_rows
 
 MOST_NAMED = 40
+MOST_GIVEN = 20
+"""Of the better edges into a target. A hub may have more than there are samples."""
 SEPARATOR = ", "
 _BLOCK_VALUES, _TYPICAL_PAIRS = 2_000_000, 200
 
@@ -37,9 +39,9 @@ class Rivals:
         """Best first. Each is judged given the better edges into its target, or has no rival."""
         target_of = pd.factorize(targets)[0]
         turns = pd.Series(targets).groupby(target_of).cumcount().to_numpy()
-        edges = np.full((len(targets), turns.max(initial=0) + 1), -1)
-        edges[target_of, turns] = np.searchsorted(self.sources, sources)
-        given = np.where(np.arange(edges.shape[1]) < turns[:, None], edges[target_of], -1)
+        edges, best = np.full((len(targets), MOST_GIVEN), -1), turns < MOST_GIVEN
+        edges[target_of[best], turns[best]] = np.searchsorted(self.sources, sources[best])
+        given = np.where(np.arange(MOST_GIVEN) < turns[:, None], edges[target_of], -1)
         order = np.flatnonzero(is_judged)[np.argsort(turns[is_judged], kind="stable")]
         found = self._of_links(sources[order], targets[order], given[order]).set_axis(order)
         others = np.flatnonzero(~is_judged)

@@ -155,8 +155,8 @@ class _Explainer:
         for subject, row in subjects:
             names = [self.symbols.get(gene, gene) for gene in row.rivals.split(SEPARATOR)]
             yield (
-                f"{subject} has {counted(int(row.rival_count), 'rival')} that the data cannot tell "
-                f"from it, led by {', '.join(names[: 2 * _LISTED])}."
+                f"{subject} has {counted(int(row.rival_count), 'rival')} that the data do not "
+                f"show to fit worse, led by {', '.join(names[: 2 * _LISTED])}."
             )
 
     def edge(self, edge: pd.Series) -> str:

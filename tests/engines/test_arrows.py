@@ -6,7 +6,9 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import grnflow
+from grnflow.engines.common.effects import Effects
 from grnflow.errors import UserError
+from grnflow.jobs.explain import explain_result
 from grnflow.simulate.syntren import Syntren
 
 TIMES, PERTURBED = {"time": "time", "series": "series"}, {"perturbed": "perturbed"}
@@ -179,3 +181,72 @@ def test_ggm_points_an_upper_edge_and_drops_a_child():
         ["a", True, "perturbation"]
     ]
     assert "downstream" in result.regulators["outcome"][result.regulators["gene"] == "c"].tolist()
+
+
+@pytest.mark.parametrize("mutants", [12, 16])
+@pytest.mark.parametrize("effect", [-15, 15])
+def test_signs_hold_where_the_controls_are_no_majority(mutants, effect):
+    matrix, sheet = chain(["b"] * mutants + [""] * (24 - mutants), effect, genes=300)
+    edges = infer(matrix, sheet, PERTURBED, sources=["b", "g0", "g1"]).edges
+    assert edges[["source", "target", "sign"]].to_numpy().tolist() == [["b", "c", -1]]
+
+
+def test_a_mutant_whose_transcript_follows_the_treatment_has_lost_its_function():
+    matrix, sheet = chain(["", "b"] * 12, effect=0)
+    sheet["treatment"] = np.arange(24) // 4
+    matrix.loc["b"] += 30 * (sheet["treatment"] > 3)
+    matrix.loc["g1"] -= 8 * (sheet["perturbed"] == "b")
+    design = PERTURBED | {"condition": ["treatment", "perturbed"]}
+    expression = infer(matrix, sheet, design).study.expression
+    assert Effects.of(expression).whole(*expression.rows(["b", "g1"])[:, None]) > 5
+
+
+def test_a_knock_out_in_triplicate_is_found_without_a_design():
+    assert event(infer(*chain(["b"] * 3 + ["WT"] * 3, effect=-15)), "perturbed")["genes"] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("mutant", "control"),
+    [("g1-/-", "g1+/+"), ("G1 KO", "G1 WT"), ("shG1", "shCtrl"), ("G1ox", "Col-0")],
+)
+def test_constructs_are_read_and_an_intact_allele_is_a_control(mutant, control):
+    matrix, sheet = chain(["g1"] * 4 + [""] * 26)
+    sheet["perturbed"] = sheet["perturbed"].map({"g1": mutant, "": control})
+    result = infer(matrix.rename(index={"g2": "CTRL"}), sheet, PERTURBED, "pairwise")
+    assert result.samples["perturbed"].value_counts().to_dict() == {"": 26, "g1": 4}
+
+
+def test_a_day_is_no_gene_with_that_number():
+    matrix, sheet = chain(["b"] * 4 + [""] * 26, effect=-12)
+    matrix = matrix.rename(index={"b": "2"})
+    sheet["perturbed"] = sheet["perturbed"].map({"b": "2", "": "7"})
+    assert not event(infer(matrix, sheet, engine="pairwise"), "perturbed")
+    assert event(infer(matrix, sheet, PERTURBED, "pairwise"), "perturbed")["genes"] == ["2"]
+
+
+def test_ggm_judges_a_leading_regulators_rivals_with_its_lag():
+    rng, values = np.random.default_rng(0), np.random.default_rng(1).normal(size=(46, 5, 40))
+    lagging = sum(np.roll(values[0], step, axis=1) for step in range(1, 8))
+    values[40:] = lagging + 0.5 * rng.normal(size=(6, 5, 40))
+    matrix = pd.DataFrame(values.reshape(46, -1)).add_prefix("g", axis=0).add_prefix("s")
+    sheet = pd.DataFrame({"time": np.arange(200) % 40, "series": np.arange(200) // 40})
+    roles = {"sources": matrix.index[:40], "targets": matrix.index[40:]}
+    edges = infer(matrix, sheet.set_axis(matrix.columns), TIMES, "ggm", **roles).edges
+    assert edges["source"].tolist() == ["g0"] * 6
+    assert edges["rival_count"].max() < 10
+
+
+def test_ggm_explains_a_link_that_points_up(tmp_path):
+    matrix, sheet = chain(["g9"] * 40 + [""] * 160, genes=200)
+    matrix.loc["g9", sheet["perturbed"] == "g9"] -= 3
+    pathway = [f"g{number}" for number in range(8)]
+    matrix.loc["g10"] += matrix.loc["g9"]
+    matrix.loc[pathway] += 2 * matrix.loc["g10"]
+    matrix.to_csv(tmp_path / "m.csv")
+    sheet.to_csv(tmp_path / "s.csv", index_label="sample")
+    (tmp_path / "r.yaml").write_text(
+        "inputs: {expression: m.csv, samples: s.csv}\nengine: ggm\nreport: false\nfigures: false\n"
+        f"roles: {{sources: [g9, g10], targets: {[*pathway, 'g9']}}}\ndesign: {PERTURBED}"
+    )
+    folder = grnflow.run(tmp_path / "r.yaml", output=tmp_path / "out", workers=1).folder
+    assert "g10 is known to lie downstream" in " ".join(explain_result(folder, ["g10", "g9"]))

@@ -67,3 +67,14 @@ def test_explain_names_the_rivals_by_symbol(tmp_path):
     sentence = next(line for line in explain_result(folder, ["y0"]) if "rival" in line)
     assert "MYB" in sentence
     assert "NAC" in sentence
+
+
+def test_cid_lists_a_hub_first_so_that_its_targets_are_no_rivals():
+    values = np.random.default_rng(0).normal(size=(40, 400))
+    values[1:] += values[0]
+    for seed in range(4):  # the matrix is sorted by its values, so the hub's place varies
+        matrix = pd.DataFrame(np.roll(values, seed, axis=0) + np.arange(40)[:, None] % 3)
+        matrix = matrix.add_prefix("g", axis=0).add_prefix("s")
+        edges = grnflow.infer(matrix, {"engine": "cid", "compute": {"workers": 1}}).edges
+        assert set(edges["source"]) == {f"g{seed}"}
+        assert not edges["rival_count"].any()

@@ -242,3 +242,15 @@ write_data: true
     assert theirs["status"].tolist() == ["ok"] * 3 + ["failed"]
     np.testing.assert_allclose(theirs["auroc"][:3], ours["auroc"][:3], atol=1e-3)
     assert theirs["known"].tolist()[:3] == ours["known"].tolist()[:3]
+
+
+def test_a_tools_negative_scores_need_a_meaning(bench, tmp_path):
+    text = """
+datasets: [{name: a, inputs: {simulate: {model: syntren, genes: 20, samples: 20}}}]
+engines: [pairwise]
+tools: [{label: unsaid, folder: theirs}, {label: said, folder: theirs, rank_by: absolute}]
+"""
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / "theirs" / "a-1-1.csv").write_text("TF,target,weight\nG01,G02,-0.9\nG02,G03,0.1\n")
+    assert "rank_by: absolute" in " ".join(bench(text).stdout.split())
+    assert table("scores")["status"].tolist() == ["ok", "failed", "ok"]

@@ -21,10 +21,11 @@ def assemble(
     """The edges and the paths.
 
     An edge shows the evidence of its most significant step. Where paths disagree on its direction,
-    it follows the majority, but counts as undirected.
+    it follows the majority, but counts as undirected. Of equal steps, that from a hub is listed.
     """
     keys = pair_keys(steps["near"], steps["far"])
-    order = np.lexsort((steps["layer"], -steps["score"], steps["p_value"]))
+    reach = np.bincount(steps["near"])[steps["near"]]
+    order = np.lexsort((-reach, steps["layer"], -steps["score"], steps["p_value"]))
     _, firsts, places = np.unique(keys[order], return_index=True, return_inverse=True)
     edge_of = places[np.argsort(order)]
     best = steps[order[firsts]]

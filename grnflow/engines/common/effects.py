@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import stdtr, stdtrit
+import pandas as pd
+from scipy.sparse import block_array, csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import ndtr, stdtr, stdtrit
 
 from grnflow.core.expression import Expression
+from grnflow.core.perturbations import outlier_reach
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks
-from grnflow.stats.transforms import deviations, robust_spread
+from grnflow.stats.transforms import robust_spread
 
 LEAST_DOSE = 2
-"""In robust deviations. A perturbed gene whose own transcript moves less has lost its function."""
+"""In standard deviations. A perturbed gene whose transcript moves less has lost its function."""
 MOVED = 3
 """The standard errors at which a gene counts as moved, and may pass the effect on."""
 DISCOUNT = 3
@@ -42,13 +45,13 @@ class Effects:
         if (perturbations := expression.design.perturbations) is None:
             return None
         rows, marks = expression.rows(perturbations.genes), perturbations.samples
-        own = deviations(expression.values[rows])
-        doses = np.where(np.abs(own) > LEAST_DOSE, own, -LEAST_DOSE) * marks
+        doses = _doses(perturbations.shifts(expression.values[rows]), marks)
         values, alone = unperturbed(expression), np.arange(marks.shape[1])
         total, robust, freedom = _contrasts(values, doses, perturbations.settings, alone)
         tested = robust
         if (units := expression.design.units) is not None:
-            units = np.unique(np.vstack([units, marks]), axis=1, return_inverse=True)[1].ravel()
+            lines = map(bytes, np.packbits(marks, axis=0).T)
+            units = pd.MultiIndex.from_arrays([units, list(lines)]).factorize()[0]
             _, tested, freedom = _contrasts(values, doses, perturbations.settings, units)
         shares = _direct_shares(robust, rows, np.linalg.norm(doses, axis=1))
         evidence = np.abs(total) / _inflation(robust) / (1 + DISCOUNT * (1 - shares))
@@ -95,6 +98,13 @@ def unperturbed(expression: Expression) -> Floats:
     return values
 
 
+def _doses(shifts: Floats, marks: Mask) -> Floats:
+    """Few controls give an unsure scale, on which a rise must be larger to count as one."""
+    controls = np.count_nonzero(~marks, axis=1, keepdims=True)
+    least_rise = stdtrit(np.maximum(controls - 1, 1), ndtr(LEAST_DOSE))
+    return np.where(shifts > least_rise, shifts, np.minimum(shifts, -LEAST_DOSE)) * marks
+
+
 def _contrasts(
     values: Floats, doses: Floats, settings: Indices, units: Indices
 ) -> tuple[Floats, Floats, float]:
@@ -103,33 +113,37 @@ def _contrasts(
     Gives it over the gene's whole spread; over the spread of its noise, from which the outliers
     that other perturbations cause are clipped; and the degrees of freedom.
     """
-    samples = np.arange(len(units))
-    means = csr_array((1 / np.bincount(units)[units], (samples, units)))
-    groups = csr_array((np.ones(len(units)), (settings, samples))) @ means
-    _, strengths, axes = np.linalg.svd(groups.toarray(), full_matrices=False)
-    axes = axes[strengths > 1e-8]
-    freedom = max(means.shape[1] - len(axes) - 1, 1)
+    means = _averaging(units)
+    shared = _averaging(settings).T @ means
+    graph = block_array([[None, shared], [shared.T, None]])
+    count, groups = connected_components(graph)  # of units that share a setting
+    groups, freedom = groups[shared.shape[0] :], max(means.shape[1] - count - 1, 1)
 
-    def within(rows: Floats) -> Floats:
-        return np.asarray(rows - rows @ axes.T @ axes)
+    def within(rows: Floats, groups: Indices = groups) -> Floats:
+        return np.asarray(rows - (rows @ _averaging(groups))[:, groups])
 
     doses = doses @ means
     overlaps = doses @ doses.T
     filters = within(np.linalg.solve(overlaps + SHARED_RIDGE * np.diag(np.diag(overlaps)), doses))
     filters /= np.maximum(np.linalg.norm(filters, axis=1, keepdims=True), 1e-9)
-    reach = stdtrit(freedom / 3, 0.998)  # a median has a third of the efficiency
+    reach, where_dosed = outlier_reach(freedom), csr_array(filters * (doses != 0))
     total, robust = np.empty((2, len(doses), len(values)), np.float32)
     for block in blocks(len(values), _BLOCK_VALUES // len(units)):
-        left = within(values[block] @ means)
+        left = within(within(values[block], settings) @ means)
         total[:, block] = filters @ left.T / np.sqrt(np.vecdot(left, left) / (freedom + 1) + 1e-30)
         left -= np.median(left, axis=1, keepdims=True)
         limits = reach * robust_spread(left)[:, None]
         clipped = left.clip(-limits, limits)
         plain, usual = filters @ clipped.T, within(clipped)
         noise = np.sqrt((np.vecdot(usual, usual) - plain**2).clip(0) / freedom)
-        effects = plain + (filters * (doses != 0)) @ (left - clipped).T
+        effects = plain + where_dosed @ (left - clipped).T
         robust[:, block] = effects / np.where(noise > 1e-9, noise, np.inf)
     return total, robust, freedom
+
+
+def _averaging(groups: Indices) -> csr_array:
+    """Members x groups."""
+    return csr_array((1 / np.bincount(groups)[groups], (np.arange(len(groups)), groups)))
 
 
 def _inflation(deviates: Floats) -> Floats:

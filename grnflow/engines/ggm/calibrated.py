@@ -56,6 +56,7 @@ class Calibrated:
         if len(self.genes.windows) > 1:
             own["lag"] = windows
         selection.lift_from_below()
+        _record_set_aside(step, selection)
         linked_only = np.where(selection.linked, views.correlations, np.nan)
         evidence = Evidence(step, views.below, linked_only, self.alphas)
         candidates = pd.DataFrame(
@@ -118,7 +119,7 @@ class Calibrated:
     def _chance_scores(self, step: Step, versions: Indices, views: Views) -> Floats:
         """All candidates' scores for random sets of genes, rising."""
         others, rng = np.delete(np.arange(len(self.genes.real)), step.below), step.rng("sets")
-        sets = rng.choice(others, (RANDOM_SETS, len(step.below)))
+        sets = rng.choice(others if len(others) else step.below, (RANDOM_SETS, len(step.below)))
         tasks = [versions[:, part] for part in blocks(len(step.pool), _TASK_CANDIDATES)]
         shared = self.genes.damped, sets, views.weights
         scores = step.map("random genes", other_set_scores, tasks, *shared)
@@ -159,7 +160,7 @@ def _thresholds(
     """
     alpha, below = step.job.significance.alpha, len(step.below)
     significant = _highest(shuffled, significant_ranks(alpha, len(shuffled)))
-    allowed = max(1, max(ENOUGH_OTHERS, ENOUGH_PER_GENE * below) / (genes - below)) ** 4
+    allowed = max(1, max(ENOUGH_OTHERS, ENOUGH_PER_GENE * below) / max(1, genes - below)) ** 4
     specific = 0 if step.size else _highest(chance, int(allowed * RANDOM_SETS) + 1)
 
     tested, links, freedom = views.scores > significant, views.links, views.samples - 2
@@ -202,6 +203,15 @@ def _beaten(step: Step, selection: Selection) -> pd.DataFrame:
             "partial": selection.partials[z, x],
         }
     )
+
+
+def _record_set_aside(step: Step, selection: Selection) -> None:
+    """The significant links that point up, or into a gene that has left those below."""
+    z, x = np.nonzero(selection.reversed[selection.contenders])
+    lifted = step.below_ids[~selection.stays_below].tolist()
+    if len(z) or lifted:
+        sources, targets = step.pool_ids[selection.contenders[z]], step.below_ids[x]
+        step.record("set_aside", sources=sources.tolist(), targets=targets.tolist(), lifted=lifted)
 
 
 def _loss(candidates: pd.DataFrame) -> str:

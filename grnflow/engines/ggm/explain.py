@@ -13,9 +13,9 @@ from grnflow.errors import counted, some
 def explain(genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
     if len(genes) == 1:
         rows = _rows(tables, "regulators", gene=genes[0])
-        return [_candidate(row, tables) for row in rows] + _target(genes[0], tables, events)
+        return [_candidate(row, tables, events) for row in rows] + _target(genes[0], tables, events)
     sentences = [
-        _pair(row, target, tables)
+        _pair(row, target, tables, events)
         for source, target in (genes, genes[::-1])
         for row in _rows(tables, "regulators", gene=source)
         if target in _layer(row.layer - 1, events)
@@ -26,17 +26,18 @@ def explain(genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> li
     ]
 
 
-def _candidate(row: Any, tables: Tables) -> str:
+def _candidate(row: Any, tables: Tables, events: Sequence[Event]) -> str:
     rivals = _rows(tables, "regulators", layer=row.layer, selected=True)
     place = f"For layer {row.layer}, {row.gene} ranked {row.rank:,} with a score of {row.score:.3g}"
     evidence = _triplets(row)
-    if getattr(row, "lag", 0):
+    if getattr(row, "lag", 0) and row.outcome != "not_significant":
         place += ", by its accumulated level: it leads the genes below in time"
     if hasattr(row, "stability"):
         evidence += f", and is selected in {row.stability:.0%} of resamples"
     if not row.selected and rivals:
         evidence += f". The last selected, {rivals[-1].gene}, scored {rivals[-1].score:.3g}"
-    return f"{place}. {' '.join([*_prior(row), *_tests(row), _verdict(row, tables)])} {evidence}."
+    account = " ".join([*_prior(row), *_tests(row), _verdict(row, tables, events)])
+    return f"{place}. {account} {evidence}."
 
 
 def _triplets(row: Any) -> str:
@@ -71,16 +72,20 @@ def _tests(row: Any) -> list[str]:
     return tests
 
 
-def _verdict(row: Any, tables: Tables) -> str:
+def _verdict(row: Any, tables: Tables, events: Sequence[Event]) -> str:
     beaten = _rows(tables, "beaten", layer=row.layer, source=row.gene)
     leaders = some(dict.fromkeys(link.leader for link in beaten))
+    lost = f"each of its links is better explained by {leaders}"
+    if not leaders:
+        lifted = some(_set_aside(row.layer, events).get("lifted", ()))
+        lost = f"it is linked only to genes that left the layer below as regulators: {lifted}"
     return {
         "selected": "It was selected.",
         "no_triplet": "It was lost at the triplet tests: none of its triplets was kept.",
         "not_significant": "It was lost there.",
         "not_specific": "That is too many, so it was lost as not specific to these genes.",
         "no_link": "It was lost because none of its links to a single gene is significant.",
-        "beaten": f"It was lost because each of its links is better explained by {leaders}.",
+        "beaten": f"It was lost because {lost}.",
         "downstream": "It was lost because it is known to lie downstream of the genes it follows.",
         "outranked": "It was lost when the layer was cut to size.",
     }[row.outcome]
@@ -97,7 +102,7 @@ def _target(gene: str, tables: Tables, events: Sequence[Event]) -> list[str]:
     return [f"{gene} is a target{place}. {regulators}"]
 
 
-def _pair(row: Any, target: str, tables: Tables) -> str:
+def _pair(row: Any, target: str, tables: Tables, events: Sequence[Event]) -> str:
     pair, link = {"source": row.gene, "target": target}, f"{row.gene} and {target}"
     for edge in _rows(tables, "edges", **pair):
         return (
@@ -106,6 +111,11 @@ def _pair(row: Any, target: str, tables: Tables) -> str:
         )
     if row.selected and _rows(tables, "regulators", gene=target, layer=row.layer, selected=True):
         return f"{link} have no edge, as both were selected for layer {row.layer}."
+    aside = _set_aside(row.layer, events)
+    if (row.gene, target) in zip(aside.get("sources", ()), aside.get("targets", ()), strict=True):
+        return f"{link} are significantly correlated, but {row.gene} is known to lie downstream."
+    if row.selected and target in aside.get("lifted", ()):
+        return f"{link} have no edge, as {target} left the layer below as a candidate regulator."
     for lost in _rows(tables, "beaten", **pair):
         return (
             f"{link} are significantly correlated ({lost.damped_correlation:.2f} after damping), "
@@ -113,13 +123,18 @@ def _pair(row: Any, target: str, tables: Tables) -> str:
             f"{lost.partial:.2f}."
         )
     if not row.selected:
-        return f"{link} have no edge, as {row.gene} was not selected. {_candidate(row, tables)}"
+        account = _candidate(row, tables, events)
+        return f"{link} have no edge, as {row.gene} was not selected. {account}"
     reason = (
         "their own correlation is not significant, with one sign, both before and after damping"
         if hasattr(row, "p_adjusted")
         else "no kept triplet holds both"
     )
     return f"{row.gene} is in layer {row.layer}, but has no edge to {target}: {reason}."
+
+
+def _set_aside(layer: int, events: Sequence[Event]) -> Event:
+    return next((e for e in events if e["event"] == "set_aside" and e["layer"] == layer), {})
 
 
 def _layer(number: int, events: Sequence[Event]) -> list[str]:

@@ -135,8 +135,13 @@ class Selection:
 
     def lift_from_below(self) -> None:
         """A selected candidate that was itself a gene below leaves those, with the links into it.
-        The next layer may give it regulators."""
-        self.stays_below = np.asarray(self.views.is_other[self.selected].all(axis=0))
+        The next layer may give it regulators. Of two that follow only each other, the better
+        leaves."""
+        room = self.thresholds.size or len(self.order)
+        for candidate in self.contenders:
+            if room and (self.direct[candidate] & self.stays_below).any():
+                self.stays_below &= self.views.is_other[candidate]
+                room -= 1
         self.direct &= self.stays_below
 
     def outcomes(self) -> Labels:

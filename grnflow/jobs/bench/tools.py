@@ -68,6 +68,11 @@ def tool_result(tool: Tool, name: str, recipe: Recipe, study: Study) -> Result:
     if paths[0].stat().st_size:  # some tools write nothing for no edges
         sources = genes[study.roles.sources].tolist()
         listed = read_edges(EdgeFile(path=paths[0]), audit, universe.matcher, sources)
+    if not tool.rank_by and not listed.lowest_first and np.any(listed.table.get("weight", 0) < 0):
+        raise UserError(
+            f"{paths[0].name} has negative scores. Give this tool rank_by: absolute if they mean "
+            "repression, or else rank_by: highest."
+        )
     network = listed_network(listed, paths[0].name, tool, study.roles, universe, audit)
     if len(listed.table) and network.edges.empty:
         raise UserError(f"{paths[0].name}: none of its edges joins a source to a target of {name}.")

@@ -51,29 +51,35 @@ def with_perturbations(
     found = {name: at for name, at in found.items() if is_named or _stand_out(at, expression)}
     basis = " and ".join(f"the column {name}" for name in found) or "the values"
     rows, samples = np.hstack([*found.values()] or [knockouts(expression.values, sources)])
-    rows, places = np.unique(rows, return_inverse=True)
-    marks = np.zeros((len(rows), len(expression.samples)), dtype=bool)
-    marks[places, samples] = True
-    has_controls = ~marks.all(axis=1)
-    genes, marks = expression.genes[rows[has_controls]], marks[has_controls]
-    if not len(genes):
+    if not (perturbations := _perturbations((rows, samples), expression)):
         if is_named:
             audit.warn("perturbed", "No usable gene is perturbed in some samples and not others.")
         return expression
+    genes, marks = perturbations.genes, perturbations.samples
     message = (
         f"{counted(len(genes), 'gene')} perturbed, in {counted(marks.any(axis=0).sum(), 'sample')} "
         f"(from {basis})."
     )
     audit.note("perturbed", message, genes=genes.tolist())
-    return replace(expression, design=_with(expression.design, genes, marks))
+    return replace(expression, design=_with(expression.design, perturbations))
 
 
-def _with(design: Design, genes: np.ndarray, marks: Mask) -> Design:
-    table = design.table
+def _perturbations(places: Pairs, expression: Expression) -> Perturbations | None:
+    """Of the genes that have controls."""
+    rows, own = np.unique(places[0], return_inverse=True)
+    marks = np.zeros((len(rows), len(expression.samples)), dtype=bool)
+    marks[own, places[1]] = True
+    if not (has_controls := ~marks.all(axis=1)).any():
+        return None
+    genes, marks = expression.genes[rows[has_controls]], marks[has_controls]
+    return Perturbations(genes, marks, _settings(marks, expression.design.factors))
+
+
+def _with(design: Design, perturbations: Perturbations) -> Design:
+    table, genes, marks = design.table, perturbations.genes, perturbations.samples
     if table is None:
         table = pd.DataFrame("", range(marks.shape[1]), list(DESIGN_COLUMNS))
     table = table.assign(perturbed=[", ".join(sorted(genes[own])) for own in marks.T])
-    perturbations = Perturbations(genes, marks, _settings(marks, design.factors))
     return replace(design, table=table, perturbations=perturbations)
 
 
@@ -86,10 +92,9 @@ def _places(cells: np.ndarray, genes: Mapping[str, Sequence[str]], expression: E
 def _stand_out(places: Pairs, expression: Expression) -> bool:
     """Whether the genes are lower where they are named. Higher would not do, since cell types
     are named for their markers."""
-    rows, own = np.unique(places[0], return_inverse=True)
-    if not len(rows):
+    if not (named := _perturbations(places, expression)):
         return False
-    scores = deviations(expression.values[rows])[own, places[1]]
+    scores = named.shifts(expression.values[expression.rows(named.genes)])[named.samples]
     return bool(-scores.sum() / np.sqrt(len(scores)) > STANDS_OUT)
 
 

@@ -1,5 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
+
+import grnflow
 
 
 def layer(result, number=1):
@@ -115,3 +118,20 @@ def test_a_regulator_among_the_targets_is_found_by_the_other_genes(ggm, hierarch
 
 def test_without_a_list_of_regulators_no_target_is_a_candidate(ggm, hierarchy):
     assert not ggm(hierarchy(), sources="all").regulators["gene"].str.fullmatch(r"t\d+").any()
+
+
+def test_every_gene_of_the_matrix_may_be_a_target():
+    values = np.random.default_rng(0).normal(size=(40, 60))
+    values[5:] += values[0]
+    matrix = pd.DataFrame(values).add_prefix("g", axis=0).add_prefix("s")
+    roles = {"sources": matrix.index[:5], "targets": matrix.index}
+    assert set(grnflow.infer(matrix, {"engine": "ggm", "roles": roles}).edges["source"]) == {"g0"}
+
+
+def test_of_two_targets_that_follow_only_each_other_one_is_the_regulator():
+    values = np.random.default_rng(0).normal(size=(200, 100))
+    values[1] += 2 * values[0]
+    matrix = pd.DataFrame(values).add_prefix("g", axis=0).add_prefix("s")
+    roles = {"sources": ["g0", "g1", "g5"], "targets": ["g0", "g1", "g2"]}
+    edges = grnflow.infer(matrix, {"engine": "ggm", "roles": roles}).edges
+    assert sorted(edges[["source", "target"]].to_numpy().ravel()) == ["g0", "g1"]
