@@ -250,3 +250,24 @@ def test_ggm_explains_a_link_that_points_up(tmp_path):
     )
     folder = grnflow.run(tmp_path / "r.yaml", output=tmp_path / "out", workers=1).folder
     assert "g10 is known to lie downstream" in " ".join(explain_result(folder, ["g10", "g9"]))
+
+
+def test_series_that_are_numbered_within_each_condition_stay_apart():
+    matrix, sheet, _ = simulated(time_points=10, samples=120, replicates=2)
+    numbered = sheet.assign(series=np.arange(120) // 10 % 2)
+    first, second = (
+        infer(matrix, one, TIMES | {"condition": "condition"}).ranking for one in (sheet, numbered)
+    )
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_sheet_of_one_column_as_pandas_writes_it(tmp_path):
+    matrix, sheet = chain(["b"] * 4 + [""] * 26)
+    matrix.to_csv(tmp_path / "m.csv")
+    sheet.to_csv(tmp_path / "s.csv")
+    (tmp_path / "r.yaml").write_text(
+        "inputs: {expression: m.csv, samples: s.csv}\ndesign: {perturbed: perturbed}\n"
+        "engine: direct\nreport: false\nfigures: false"
+    )
+    result = grnflow.run(tmp_path / "r.yaml", output=tmp_path / "out", quiet=True, workers=1)
+    assert event(result, "perturbed")["genes"] == ["b"]

@@ -10,7 +10,7 @@ from scipy.special import ndtr, stdtr, stdtrit
 
 from grnflow.core.expression import Expression
 from grnflow.core.perturbations import outlier_reach
-from grnflow.stats.arrays import Floats, Indices, Mask, blocks
+from grnflow.stats.arrays import Floats, Indices, Mask, blocks, evenly
 from grnflow.stats.transforms import robust_spread
 
 LEAST_DOSE = 2
@@ -56,7 +56,10 @@ class Effects:
         shares = _direct_shares(robust, rows, np.linalg.norm(doses, axis=1))
         evidence = np.abs(total) / _inflation(robust) / (1 + DISCOUNT * (1 - shares))
         tested = tested / _inflation(tested)
-        return cls(rows, evidence, tested, shares, min(freedom, _tail_freedom(tested)))
+        noise = values[evenly(len(values), _BLOCK_VALUES // len(alone))]
+        noise = noise - (noise @ _averaging(perturbations.settings))[:, perturbations.settings]
+        tails = _tail_freedom(tested), _tail_freedom(_standardised(noise))
+        return cls(rows, evidence, tested, shares, min(freedom, *tails))
 
     def among(self, genes: Indices) -> "Effects | None":
         """For the matrix that these sorted rows make."""
@@ -152,12 +155,19 @@ def _inflation(deviates: Floats) -> Floats:
     return np.maximum(robust_spread(deviates) / (1 + 2.3 / np.sqrt(deviates.shape[1])), 1)[:, None]
 
 
+def _standardised(values: Floats) -> Floats:
+    return values / np.maximum(np.abs(values).mean(axis=1, keepdims=True), 1e-30)
+
+
 def _tail_freedom(deviates: Floats) -> float:
-    """That of the t distribution with as heavy a tail. Most pairs have no effect, and show it."""
+    """That of the t distribution with as heavy a tail, less its standard error. Most pairs have
+    no effect, and show it."""
     sizes = np.abs(deviates[deviates != 0])
     middle, high = np.quantile(sizes, [0.5, 0.9]) if len(sizes) else (1, 1)
     ratios = stdtrit(_FREEDOMS, 0.95) / stdtrit(_FREEDOMS, 0.75)
-    return float(np.interp(high / middle, ratios, _FREEDOMS))
+    return float(
+        np.interp(high / middle / (1 + 1.3 / np.sqrt(max(1, len(sizes)))), ratios, _FREEDOMS)
+    )
 
 
 def _direct_shares(deviates: Floats, rows: Indices, doses: Floats) -> Floats:

@@ -69,14 +69,15 @@ FITTED_GENES, FITTED_PAIRS = 4000, 6_000_000
 """The model of the prior has six numbers, which a sample of the genes settles."""
 DRAWN_PAIRS, DRAWN_PER_REGULATOR = 30_000, 100
 """Of their pairs, so many are drawn in the prior, and at least as many outside it."""
-LEAST_OWN_WEIGHT = 0.4
+LEAST_OWN_WEIGHT = 0.55
 """Of the transcript's surprise. Binding assays understate it, since most sites do nothing."""
 WEIGHT_PULL = 0.25
 """The precision of the weights before any data. It only keeps a tiny prior's fit finite."""
 LEAST_FALSE_SHARE = 0.05
 """Of any regulon. Without it, no evidence could outweigh a curated edge."""
 PRIOR_LEAD = 5
-"""As `LEAD`, for odds, which spread further. Odds of 1 are always enough."""
+"""As `LEAD`, for odds, which spread further; odds of 1 are enough too. A source that the prior
+lacks has twice the weight on its transcript, and so needs the square of this."""
 LEAST_EXPRESSION_FACTOR = 2
 """By which the expression must raise a prior edge's odds. In real data most genes correlate, so
 the test alone would confirm most of any prior."""

@@ -51,7 +51,7 @@ def tested_pairs(job: Job, ranked: Ranked, parents: int, profiles: Profiles) -> 
         by_score = _lead(pairs, reverse, untested, ranked.fit.trust)
         pairs["lead"] = np.maximum(by_score, own[:, :width].ravel() / constants.OWN_PART)
     else:
-        pairs["lead"] = scores / np.clip(constants.PRIOR_LEAD * untested, 1e-30, 1)
+        pairs["lead"] = scores / np.maximum(constants.PRIOR_LEAD * untested, 1e-30)
         pairs["expression_factor"] = ranked.expression_factors[:, :width].ravel()
     reverse = np.where(has_reverse, ranking.scores[rows, columns], -1)
     is_better = (scores > reverse) | ((scores == reverse) & (sources < targets))

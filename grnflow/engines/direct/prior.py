@@ -46,8 +46,10 @@ class Odds:
     """The fitted model, as the terms of a pair's log odds."""
 
     surprise: Surprise
+    own_weights: Floats
+    """For each source: of its transcript."""
     weights: Floats
-    """Of the transcript, the activity and the neighbourhood."""
+    """Of the activity and the neighbourhood."""
     rows: Indices
     """The regulators with prior edges, as rows of the ranking."""
     base: Floats
@@ -110,15 +112,19 @@ def _fit(job: Job, features: Features, genes: Indices, stands_for: Floats, own: 
     true_rates = expit(model.intercept + logits) @ stands_for / stands_for.sum()
     false_rates = false_edge_rates(densities, model.recall * true_rates)
     _record(job, model, 1 - false_rates.sum() / densities.sum())
-    # A source without prior edges is taken to have as many targets as the others have.
-    unknown = np.log(true_rates.mean() / np.exp(model.weights[0] * columns[0], dtype=float).mean())
+    # A source without prior edges is taken to have as many targets as the others have. Its
+    # transcript is all that shows which, and so counts in full.
+    alone = max(1, model.weights[0])
+    unknown = np.log(true_rates.mean() / np.exp(alone * columns[0], dtype=float).mean())
     known = model.intercept + model.weights[3] * sizes + np.log1p(-model.recall)
     base, trust = np.full(len(own), unknown), regulons.trust
     base[rows] += trust * (known - unknown)
     bonus = trust * np.log1p(model.recall / (1 - model.recall) / false_rates)
-    terms = model.weights[:3] * [1, trust, trust], base, bonus
-    weights, base, bonus = (term.astype(np.float32) for term in terms)
-    return Odds(surprise, weights, rows, base, bonus)
+    own_weights = np.full(len(own), alone, float)
+    own_weights[rows] += trust * (model.weights[0] - alone)
+    terms = own_weights, trust * model.weights[1:3], base, bonus
+    own_weights, weights, base, bonus = (term.astype(np.float32) for term in terms)
+    return Odds(surprise, own_weights, weights, rows, base, bonus)
 
 
 def _chances_of_being_drawn(strengths: Floats) -> Floats:
@@ -134,8 +140,8 @@ def _score(
 ) -> tuple[Floats, Floats]:
     """Sources x these genes: the odds. And for each gene, its best sources' factors."""
     genes, own = task
-    by_expression = odds.weights[0] * odds.surprise(own)
-    by_expression[odds.rows] += np.tensordot(odds.weights[1:], features(genes), 1)
+    by_expression = odds.own_weights[:, None] * odds.surprise(own)
+    by_expression[odds.rows] += np.tensordot(odds.weights, features(genes), 1)
     logits = by_expression + odds.base[:, None]
     logits[odds.rows] += odds.bonus[:, None] * features.regulons.strengths[:, genes].toarray()
     logits[same_genes(sources, genes)] = -np.inf

@@ -45,6 +45,9 @@ def tested_with_prior(
         p_value=np.minimum(p_activity, p_transcript),
         sign=np.where(knows_sign, np.sign(r), signs),
         activity_correlation=r,
+        lead=np.where(
+            places >= 0, pairs[["lead", "score"]].max(axis=1), pairs["lead"] / constants.PRIOR_LEAD
+        ),
     )
 
 

@@ -41,6 +41,9 @@ def edge_list(
         directed=by_roles | (ways != 0),
         oriented_by=np.where(by_roles, "roles", rules),
     )
+    if effects := arrows.effects:  # of the source as it now stands
+        is_known = effects.places(sources) >= 0
+        pairs["effect"] = np.where(is_known, effects.whole(sources, targets), np.nan)
     # An experiment has singled out its source, and no correlation describes a U-shape.
     is_judged = (rules != "perturbation") & (pairs["sign"].to_numpy() != 0)
     pairs = pairs.join(rivals.of_edges(sources, targets, is_judged))

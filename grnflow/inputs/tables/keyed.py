@@ -83,6 +83,8 @@ def _header(rows: list[list[str]], key: int) -> int | None:
     best = max(range(len(rows)), key=lambda row: likeness(rows[row]), default=None)
     if best is None:
         return None
-    # R heads a single column, beside its row names, with a single word.
+    # R heads a single column, beside its row names, with a single word. So does pandas, after
+    # an empty cell.
     is_lone_word = len(rows) == 1 and len(rows[0]) == 2 and could_be_id(rows[0][0])
-    return best if likeness(rows[best]) > (False, 1) or is_lone_word else None
+    is_over_values = best == len(rows) - 1 and len(rows[best]) == 2 and not rows[best][key]
+    return best if likeness(rows[best]) > (False, 1) or is_lone_word or is_over_values else None

@@ -67,11 +67,20 @@ def find_design(
 
 
 def _timeline(columns: Columns) -> Timeline | None:
-    """Where no series is named, each condition is one, or each subject within a condition."""
+    """Where no series is named, each condition is one, or each subject within a condition.
+
+    A series may pass through conditions. But if it has two at one time, it is `rep1` of each.
+    """
     if columns.times is None:
         return None
     series = columns.series or columns.condition | columns.others
-    return Timeline.of(codes(np.zeros(len(columns.times)), *series.values()), columns.times)
+    everyone, conditions = np.zeros(len(columns.times)), columns.condition.values()
+    courses = codes(everyone, *series.values())
+    timed = ~np.isnan(columns.times)
+    points = codes(courses, columns.times)
+    if len(set(codes(points, *conditions)[timed])) > len(set(points[timed])):
+        courses = codes(courses, *conditions)
+    return Timeline.of(courses, columns.times)
 
 
 def _add_from_values(columns: Columns, profiles: Floats) -> list[Indices | Course]:
