@@ -20,8 +20,9 @@ the file said so. For completion in an editor, save the output of `grnflow schem
 `# yaml-language-server: $schema=PATH` on the recipe's first line.
 
 A *file* is a path, or the keys under [File](#file). *Genes* are `all`, a list of ids, a file, a
-[promoter motif](#promotermotif) or a [simulated set](#simulatedgenes). A plugin is given by its
-bare name, or by `name` (for a simulator, `model`) beside its own keys.
+[promoter motif](#promotermotif), a [gene set](#namedset), a [column of `var`](#markedgenes) or a
+[simulated set](#simulatedgenes). A plugin is given by its bare name,
+or by `name` (for a simulator, `model`) beside its own keys.
 """
 WORDS = {"string": "text", "boolean": "true, false", "object": "mapping"}
 
@@ -64,6 +65,8 @@ class Reference:
             return links or words
         if "$ref" in field:
             title = field["$ref"].rpartition("/")[2]
+            if "const" in self.definitions[title].get("properties", {}).get("name", {}):
+                return self.values(self.definitions[title])
             self.models.setdefault(title, self.definitions[title])
             return [f"[{title}](#{title.lower()})"]
         if "properties" in field:  # a plugin, whose first key is its name

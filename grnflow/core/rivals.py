@@ -33,7 +33,9 @@ class Rivals:
 
     def of_pairs(self, sources: Indices, targets: Indices) -> pd.DataFrame:
         """Each pair on its own."""
-        return self._of_links(sources, targets, np.full((len(targets), 0), -1))
+        order = np.argsort(sources, kind="stable")  # so that a block has few
+        found = self._of_links(sources[order], targets[order], np.full((len(targets), 0), -1))
+        return found.set_axis(order).sort_index()
 
     def of_edges(self, sources: Indices, targets: Indices, is_judged: Mask) -> pd.DataFrame:
         """Best first. Each is judged given the better edges into its target, or has no rival."""

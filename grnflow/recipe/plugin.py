@@ -23,6 +23,8 @@ class Registered:
 
     contract: type[Plugin]
     key: str = "name"
+    offered: type = Plugin
+    """The schema lists only its subclasses."""
 
     def __get_pydantic_core_schema__(self, _: Any, __: GetCoreSchemaHandler) -> CoreSchema:
         return core_schema.with_info_plain_validator_function(
@@ -35,7 +37,8 @@ class Registered:
     def __get_pydantic_json_schema__(
         self, _: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
-        plugins = registry.working(self.contract)
+        working = registry.working(self.contract).items()
+        plugins = {name: plugin for name, plugin in working if issubclass(plugin, self.offered)}
         options: list[JsonSchemaValue] = [{"enum": list(plugins)}]
         for name, plugin in plugins.items():
             plugin.model_rebuild()

@@ -23,8 +23,12 @@ def rival_fits(
     for others in given.T[(given >= 0).any(axis=0)]:
         bases.append(residuals(sources[others] * (others >= 0)[:, None], bases))
     own, targets = residuals(sources[chosen], bases), residuals(targets, bases)
-    fits, shared = sources @ targets.T, sources @ own.T
-    if bases:
+    fits = sources @ targets.T
+    if not bases:  # many targets have the same source
+        distinct, places = np.unique(chosen, return_inverse=True)
+        shared = (sources @ sources[distinct].T).take(places, axis=1)
+    else:
+        shared = sources @ own.T
         left = 1 - sum(np.square(sources @ basis.T) for basis in bases)
         scales = np.sqrt(np.where(left > 1e-4, left, np.inf))
         fits, shared = fits / scales, shared / scales

@@ -56,7 +56,9 @@ class Ggm(Engine):
     procedure: Literal["calibrated", "published"] = "calibrated"
     """`calibrated` damps the programmes that all genes share, and tests each regulator by
     permutation. `published` counts triplets, as the paper does."""
-    measure: Annotated[Measure, Registered(Measure)] = Field("spearman", validate_default=True)
+    measure: Annotated[Measure, Registered(Measure, offered=Correlation)] = Field(
+        "spearman", validate_default=True
+    )
     """The correlation: `spearman` or `pearson`."""
     layer_size: LayerSize = "auto"
     """The most regulators in a layer: `auto`, a number, a share of the candidates such as `5%`,
