@@ -165,6 +165,17 @@ class Result:
         order = ["layer", "out_degree", "in_degree"]
         return nodes.sort_values(order, ascending=False, kind="stable", ignore_index=True)
 
+    @cached_property
+    def degrees(self) -> pd.Series:
+        """The number of edges of each gene that has any. A pathway's gene may be a node without."""
+        return pd.concat([self.edges["source"], self.edges["target"]]).value_counts()
+
+    @cached_property
+    def known_regulators(self) -> set[str]:
+        """The genes of `evaluate.regulators`."""
+        rows = self.study.truth.regulators
+        return set() if rows is None else set(self.network.genes[rows])
+
     def symbol(self, gene: str) -> str:
         """A gene's display name, or its id if it has none."""
         return self.study.symbols.get(gene, gene)

@@ -1,4 +1,4 @@
-"""Write the files that are made from the pydantic models: the schemas and the recipe reference.
+"""Write the files that are made from the pydantic models: the schemas and the references.
 
 Run after changing a model: uv run python scripts/generate.py
 """
@@ -6,6 +6,8 @@ Run after changing a model: uv run python scripts/generate.py
 import json
 from pathlib import Path
 
+from grnflow.core.meanings import BY_EDGES, COMMON, Meaning
+from grnflow.recipe.model import Recipe
 from grnflow.recipe.schema import MODELS, schema_text
 
 ROOT = Path(__file__).parent.parent
@@ -25,6 +27,23 @@ A *file* is a path, or the keys under [File](#file). *Genes* are `all`, a list o
 or by `name` (for a simulator, `model`) beside its own keys.
 """
 WORDS = {"string": "text", "boolean": "true, false", "object": "mapping"}
+COLUMNS = """\
+# What the columns mean
+
+<!-- Made from the declarations by scripts/generate.py. -->
+
+Look under your engine first, and then under [every engine](#every-engine). A name such as
+`leads.reason` is the column `reason` of `leads.tsv`; a bare name holds wherever the column occurs.
+The report, and `meanings.tsv` in a result folder, give the same words for that result alone.
+"""
+ENGINES = {
+    "`direct`": {"name": "direct"},
+    "`ggm`": {"name": "ggm"},
+    "`ggm`, published": {"name": "ggm", "procedure": "published"},
+    "`cid`": {"name": "cid"},
+    "`cid`, published": {"name": "cid", "procedure": "published"},
+    **{f"`{name}`": {"name": name} for name in ("pairwise", "aracne", "clr")},
+}
 
 
 class Reference:
@@ -90,9 +109,26 @@ def one_line(text):
     return " ".join(text.split()).replace("|", r"\|")
 
 
+def column_reference():
+    sections = {"Every engine": COMMON, "Regulators, for every engine but `ggm`": BY_EDGES}
+    for title, engine in ENGINES.items():
+        recipe = Recipe.model_validate({"engine": engine, "roles": {"targets": ["a", "b"]}})
+        sections[title] = recipe.engine.column_meanings(recipe.significance)
+    lines = [COLUMNS]
+    for title, meanings in sections.items():
+        lines += [f"## {title}\n", "| Column | Value | Meaning |", "|---|---|---|"]
+        for column, given in meanings.items():
+            meaning = Meaning(given) if isinstance(given, str) else given
+            lines.append(f"| `{column}` | | {one_line(meaning.text)} |")
+            lines += [f"| | `{key}` | {one_line(text)} |" for key, text in meaning.values.items()]
+        lines.append("")
+    return "\n".join(lines)
+
+
 def generated():
     """The text of each generated file, by path."""
     files = {ROOT / f"schemas/{kind}.schema.json": schema_text(kind) for kind in MODELS}
+    files[ROOT / "docs/columns.md"] = column_reference()
     return files | {ROOT / "docs/recipe.md": Reference(json.loads(schema_text("recipe"))).text()}
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from grnflow.core.audit import Audit, Event
     from grnflow.core.expression import Expression
+    from grnflow.core.meanings import Meanings
     from grnflow.core.network import Network
     from grnflow.core.roles import Roles
     from grnflow.recipe.genes import Genes
@@ -78,8 +79,22 @@ class Engine(Plugin):
         return None
 
     def methods(self, significance: Significance) -> str:
-        """A few sentences for a paper's methods section: what was done, with which parameters."""
+        """A few sentences for a paper's methods section: what was done, with which parameters.
+
+        The paragraph also quotes the fact `methods` of any audit event: a threshold, say.
+        """
         return f"The network was inferred with the {self.name} engine. {self.headline()}"
+
+    def methods_citations(self) -> list[str]:
+        """The sources of what `methods` describes."""
+        return [self.citation]
+
+    def column_meanings(self, significance: Significance) -> Meanings:
+        """What its score and its own columns mean, in a sentence or two for a biologist.
+
+        A key is `column` or `table.column`. A `Meaning` also explains a column's values.
+        """
+        return {}
 
     def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         """Sentences on the tests that a gene or a pair passed or failed, and on what beat it.

@@ -21,6 +21,10 @@ class Clr(InformationEngine):
     """
 
     name: ClassVar[str] = "clr"
+    score_meaning: ClassVar[str] = (
+        "How far the pair's mutual information stands out among both genes' other pairs, in "
+        "standard deviations."
+    )
     citation: ClassVar[str] = (
         "Faith JJ et al. (2007). Large-scale mapping and validation of Escherichia coli "
         "transcriptional regulation from a compendium of expression profiles. PLoS Biology 5: e8."

@@ -1,5 +1,7 @@
 """What a run found, in plain words."""
 
+import pandas as pd
+
 from grnflow.errors import counted, some
 from grnflow.result import Result
 
@@ -27,24 +29,35 @@ def _network(result: Result) -> list[str]:
         reason = result.network.empty_reason or "No pair of genes passed the engine's test."
         return [f"The network is empty. {reason}"]
     undirected = int((~edges["directed"]).sum())
-    size = (
-        f"The network has {counted(len(edges), 'edge')} among {counted(len(result.nodes), 'gene')}"
-    )
-    sentences = [size + (f"; the direction of {undirected:,} is unknown." if undirected else ".")]
+    unknown = f"; the direction of {undirected:,} is unknown" if undirected else ""
+    sentences = [f"{network_size(result)}{unknown}."]
+    is_layered, ranks = result.recipe.engine.layered, result.network.regulators is not None
     for layer, kept in regulators[regulators["selected"]].groupby("layer"):
-        names = some(map(result.symbol, kept["gene"]), _NAMED)
-        if result.recipe.engine.layered:
+        names = some(map(result.label, kept["gene"]), _NAMED)
+        if is_layered:
             sentences.append(f"Layer {layer} holds {counted(len(kept), 'regulator')}: {names}.")
         else:
-            sentences.append(f"The candidates with the most edges are {names}.")
+            which = "leading regulators" if ranks else "candidates with the most edges"
+            sentences.append(f"The {which} are {names}.")
+    targets = pd.Index(result.network.genes[result.network.roles.targets])
+    if len(bare := targets[~targets.isin(result.degrees.index)]):
+        names = some(sorted(map(result.label, bare)), _NAMED)
+        listed = f": {names}" if is_layered or len(bare) <= _NAMED else ""
+        share = f"{len(bare):,} of {counted(len(targets), 'target')}"
+        sentences.append(f"No regulator was found for {share}{listed}.")
     return sentences
+
+
+def network_size(result: Result) -> str:
+    edges, genes = counted(len(result.edges), "edge"), counted(len(result.degrees), "gene")
+    return f"The network has {edges} among {genes}"
 
 
 def _leads(result: Result) -> list[str]:
     """Where nothing was confirmed: the shortlist, and what would confirm its best."""
     if len(result.edges) or (leads := result.leads).empty:
         return []
-    names = some(dict.fromkeys(map(result.symbol, leads["source"])), _NAMED)
+    names = some(dict.fromkeys(map(result.label, leads["source"])), _NAMED)
     sentence = f"Unconfirmed leads are in leads.tsv. Their regulators, best first: {names}."
     if len(more := leads["more_conditions"].head(_NAMED).dropna()):
         needed = counted(int(more.median()), f"more {result.study.expression.design.unit}")
@@ -59,7 +72,7 @@ def _enrichment(result: Result) -> list[str]:
         return ["No regulon is enriched in any of the gene sets."]
     best = table.drop_duplicates("source")
     names = (
-        f"{result.symbol(r.source)} in {r.description or r.gene_set}" for r in best.itertuples()
+        f"{result.label(r.source)} in {r.description or r.gene_set}" for r in best.itertuples()
     )
     return [f"Gene sets are enriched in {counted(len(best), 'regulon')}: {some(names, 3)}."]
 
@@ -72,12 +85,12 @@ def _comparison(result: Result) -> list[str]:
         return [f"{between} nothing could be compared, since there are no regulons."]
     if table["p_value"].isna().all():
         names = some(
-            map(result.symbol, table["source"][table["kind"] == "activity"][:_NAMED]), _NAMED
+            map(result.label, table["source"][table["kind"] == "activity"][:_NAMED]), _NAMED
         )
         return [f"{between} the activities that differ most, untested, are those of {names}."]
     passed = table[table["q_value"] <= result.recipe.significance.alpha]
     regulators = passed["source"][passed["kind"] == "activity"]
-    names = f" ({some(map(result.symbol, regulators))})" if len(regulators) else ""
+    names = f" ({some(map(result.label, regulators))})" if len(regulators) else ""
     return [
         f"{between} the activity differs for {counted(len(regulators), 'regulator')}{names}, and "
         f"the strength for {counted(len(passed) - len(regulators), 'edge')}."
@@ -101,10 +114,23 @@ def _scores(result: Result) -> list[str]:
         if not scores or scores["auroc"] is None:
             continue
         chance = scores["chance"]["average_precision"]
+        ranking, kept = "the ranking", "the network has"
+        if subject == "regulators" and result.recipe.engine.layered:
+            ranking, kept = "the ranking for layer 1", "that layer has"
+        elif subject == "regulators":
+            kept = "the regulators in the network have"
+        cut = f"precision {scores['precision'] or 0:.2f} and recall {scores['recall'] or 0:.2f}"
         sentences.append(
-            f"Against the known {subject}, the ranking has AUROC {scores['auroc']:.2f} and average "
-            f"precision {scores['average_precision']:.3f} (chance: {chance:.3f}); the network has "
-            f"precision {scores['precision'] or 0:.2f} and recall {scores['recall'] or 0:.2f}."
+            f"Against the known {subject}, {ranking} has AUROC {scores['auroc']:.2f} and average "
+            f"precision {scores['average_precision']:.3f} (chance: {chance:.3f})"
+            + (f"; {kept} {cut}." if len(result.edges) else ".")
+        )
+    selected = result.regulators[result.regulators["selected"]]
+    if "regulators" in result.evaluation and (selected["layer"] > 1).any():
+        genes, known = set(selected["gene"]), result.known_regulators
+        sentences.append(
+            f"Over all layers, {len(genes & known):,} of {counted(len(genes), 'regulator')} are "
+            f"known ones (precision {len(genes & known) / len(genes):.2f})."
         )
     return sentences
 
@@ -118,7 +144,7 @@ def _prior(result: Result) -> list[str]:
         )
     if "p_prior" in regulators:
         best = regulators[regulators["layer"] == 1].head(_BEST_BY_PRIOR)
-        names = ", ".join(map(result.symbol, best["gene"]))
+        names = ", ".join(map(result.label, best["gene"]))
         sentences.append(
             f"By the prior and the expression together, the best candidates are {names}. One that "
             "its own transcript does not confirm stays out of the network."

@@ -11,10 +11,12 @@ import pandas as pd
 
 from grnflow.core.cells import guard, unguard
 from grnflow.core.dataset import Dataset
+from grnflow.outputs.columns import meanings, symbol_columns
 from grnflow.result import Result
 from grnflow.stats.arrays import blocks
 
 COLUMN_TYPES = "columns.json"
+MEANINGS = "meanings"
 ACTIVITIES, ACTIVITY_DECIMALS = "activities", 3
 _BLOCK_CELLS = 1_000_000
 _DTYPES = {"text": str, "boolean": bool, "integer": "Int64", "number": float}
@@ -69,7 +71,11 @@ def write_matrix(dataset: Dataset, path: Path) -> None:
 
 
 def write_tables(result: Result, folder: Path) -> None:
-    """Write a result's tables, and their columns' types, so that they read back as they were."""
+    """Write a result's tables, and their columns' types, so that they read back as they were.
+
+    The meanings have a file of their own: readers take every key of `COLUMN_TYPES` for a table or a
+    column, and every value for a type.
+    """
     tables = {
         "edges": result.edges,
         "nodes": result.nodes,
@@ -81,13 +87,23 @@ def write_tables(result: Result, folder: Path) -> None:
         **result.interpreted,
         **result.tables,
     }
-    types = {}
+    types, explained = {}, []
     for stem, table in tables.items():
+        symbols = symbol_columns(result, stem, table)
+        for name, meaning in meanings(result, stem, table).items():
+            explained += [
+                (stem, name, *row) for row in [("", meaning.text), *meaning.values.items()]
+            ]
+        explained += [(stem, name, "", "The same genes by symbol.") for name in symbols]
+        table = table.assign(**symbols)
         write_table(table, folder / f"{stem}.tsv")
         types[stem] = {name: _type_of(column) for name, column in table.items()}
     (folder / COLUMN_TYPES).write_text(json.dumps(types, indent=1), encoding="utf-8")
     if ACTIVITIES not in tables:  # a plugin may have had a table of this name first
         _write_activities(result.activities, folder / f"{ACTIVITIES}.tsv")
+    if MEANINGS not in tables:
+        glossary = pd.DataFrame(explained, columns=["table", "column", "value", "meaning"])
+        write_table(glossary, folder / f"{MEANINGS}.tsv")
 
 
 def _write_activities(table: pd.DataFrame, path: Path) -> None:

@@ -18,21 +18,25 @@ from grnflow.result import Result
 
 MARKUP = "</script><b>"
 GENES = ["top", MARKUP, "$x^$", "=1+1", 'a,"b" & <c>', "NA", "007", "__proto__"]
+SYMBOLS = {"top": "SND1", "twin1": "CAD", "twin2": "CAD", "lone": "@SUM(1)"}
 
 
-def result_of(edges, genes, samples=12, layers=None, truth=None, sheet=None, **recipe):
-    """Random values under these edges. With `layers`, the result is drawn as a stack."""
+def result_of(edges, genes, samples=12, layers=None, truth=None, sheet=None, own=(), **recipe):
+    """Random values under these edges. With `layers`, the result is drawn as a stack.
+
+    `own` holds further fields of the network.
+    """
     rows = np.arange(len(genes))
     values = np.random.default_rng(0).normal(size=(len(genes), samples))
     names = np.array([f"s{sample}" for sample in range(samples)], dtype=object)
     expression = Expression(values, np.array(genes, dtype=object), names)
-    study = Study(expression, Roles(rows, rows), truth or Truth(), {"top": "SND1"}, sheet)
+    study = Study(expression, Roles(rows, rows), truth or Truth(), SYMBOLS, sheet)
     engine = {"engine": "ggm", "roles": {"targets": genes[:2]}} if layers else {"engine": "clr"}
     recipe = Recipe.model_validate({"name": "made <i>", **engine, **recipe})
     if isinstance(recipe.figures, Figures):
         study = replace(study, contrasts=contrasts(recipe.figures, names, sheet.loc[names]))
     network = Network(edges, layers=layers, empty_reason="" if len(edges) else "All were <lost>.")
-    network = replace(network, genes=expression.genes, roles=study.roles)
+    network = replace(network, genes=expression.genes, roles=study.roles, **dict(own))
     audit = Audit()
     audit.warn("genes_dropped", "Dropped <u>one</u> gene.", genes=["flat"], reason="constant")
     evaluation = evaluate_network(network, study.truth, recipe.evaluate)
@@ -78,3 +82,16 @@ def random_result(genes, edges, samples=12, layers=0, seed=0):
     )
     stack = dict(zip(names, level.tolist(), strict=True)) if layers else None
     return result_of(table, list(names), samples, stack)
+
+
+def crowded_result(genes=20_000, edges=100_000, samples=128):
+    """As hard to pack as a result gets: `direct`'s columns, all random, with ten rivals an edge."""
+    result, rng = random_result(genes, edges, samples), np.random.default_rng(1)
+    names, rows = result.network.genes, len(result.edges)
+    own = {name: rng.random(rows) for name in ("partial_correlation", "probability", "lead")}
+    own |= {name: 10 ** -rng.exponential(20, rows) for name in ("p_value", "q_value")}
+    own |= {"stability": rng.integers(51, size=rows) / 50, "rival_count": 10}
+    own["rivals"] = list(map(", ".join, rng.choice(names[:1500], (rows, 10)).tolist()))
+    table = result.edges.assign(score=np.sort(rng.random(rows))[::-1], **own)
+    rejected = table.rename(columns={"source": "target", "target": "source"})[::-1]
+    return result_of(table, list(names), samples, own={"tables": {"rejected": rejected}})

@@ -27,6 +27,9 @@ class Aracne(InformationEngine):
     """Mutual information, less the weakest link of every triangle of genes."""
 
     name: ClassVar[str] = "aracne"
+    score_meaning: ClassVar[str] = (
+        "The pair's mutual information; 0 if a third gene has more with both of them."
+    )
     citation: ClassVar[str] = (
         "Margolin AA et al. (2006). ARACNE: an algorithm for the reconstruction of gene regulatory "
         "networks in a mammalian cellular context. BMC Bioinformatics 7 (Suppl 1): S7."

@@ -10,10 +10,11 @@ from pydantic import PositiveInt
 from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
+from grnflow.core.meanings import Meanings
 from grnflow.core.network import Network
 from grnflow.core.rivals import Rivals
 from grnflow.core.roles import Roles
-from grnflow.engines.cid import calibrated, explanations, limits, published
+from grnflow.engines.cid import calibrated, explanations, limits, meanings, published
 from grnflow.engines.cid.assembly import Orient, assemble
 from grnflow.engines.cid.trail import record_paths
 from grnflow.engines.common.arrows import Arrows
@@ -155,6 +156,11 @@ class Cid(Engine):
             f"Edges were oriented by the genes' roles{known}{_ORIENTED[self.orient]}.",
         ]
         return " ".join(sentence for sentence in sentences if sentence)
+
+    def column_meanings(self, significance: Significance) -> Meanings:
+        if self.follows_paper():
+            return meanings.published(significance.permutations)
+        return meanings.CALIBRATED
 
     def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         if self.procedure == "published":

@@ -10,6 +10,7 @@ from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.contracts.measure import Correlation, Measure
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
+from grnflow.core.meanings import Meanings
 from grnflow.core.network import Network, edge_table, holding
 from grnflow.core.roles import Roles
 from grnflow.engines.common.design_test import DesignTest
@@ -34,6 +35,7 @@ class PairEngine(Engine):
     uses_design: ClassVar[bool] = True
     requirement: ClassVar[str] = ""
     """What an edge needs besides significance, as a clause: `survives ...`."""
+    score_meaning: ClassVar[str] = "The size of the measure, without its sign."
 
     measure: AnyMeasure
     max_edges: PositiveInt = 1_000_000
@@ -106,6 +108,12 @@ class PairEngine(Engine):
             f"{self.measure.headline()} {self._rule(significance)} An edge is directed only where "
             "the genes' roles forbid the reverse."
         )
+
+    def column_meanings(self, significance: Significance) -> Meanings:
+        return {
+            "score": f"{self.score_meaning} Higher is better.",
+            "statistic": f"The {self.measure.name} measure itself. {self.measure.headline()}",
+        }
 
     def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         rules = [event["message"] for event in events if event["event"] in ("tests", "max_edges")]

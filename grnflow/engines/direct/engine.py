@@ -9,6 +9,7 @@ from pydantic import Field
 from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
+from grnflow.core.meanings import Meanings
 from grnflow.core.network import Network, holding
 from grnflow.core.rivals import Rivals
 from grnflow.core.roles import Roles
@@ -20,6 +21,7 @@ from grnflow.engines.common.prior_evidence import Regulons, trusted_prior, with_
 from grnflow.engines.common.stored_scores import is_tested
 from grnflow.engines.direct import constants
 from grnflow.engines.direct.edges import tested_by_perturbation, tested_pairs
+from grnflow.engines.direct.meanings import MEANINGS
 from grnflow.engines.direct.prior import rank_with_prior
 from grnflow.engines.direct.prior_edges import describe_prior_evidence, tested_with_prior
 from grnflow.engines.direct.profiles import Profiles
@@ -129,6 +131,9 @@ class Direct(Engine):
             f"perturbation{', the order in time' * (self.orient == 'time')} or a prior decide."
         )
 
+    def column_meanings(self, significance: Significance) -> Meanings:
+        return MEANINGS
+
     def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         own = list(_pair_tests(genes, tables)) if len(genes) == 2 else []
         return own + [
@@ -154,7 +159,7 @@ def _record_model(
             if profiles.window
             else "Responses outrun the sampling, so links are scored and tested without a lag."
         )
-        audit.note("lag", message, window=profiles.window)
+        audit.note("lag", message, window=profiles.window, methods=message)
     verdict = (
         "A sparse network explains the co-expression, so the ranking favours its edges and hubs"
         if ranked.fit.trust >= 0.5

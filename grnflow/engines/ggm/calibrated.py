@@ -171,7 +171,11 @@ def _thresholds(
     link_p = float(p_values[q_values[small] <= alpha].max(initial=alpha / family.tests))
     strict = step.number > 1 and step.size is None
     thresholds = Thresholds(significant, specific, link_p * (1 + 1e-9), alpha, step.size, strict)
-    step.record("bars", by_chance=allowed, **vars(thresholds))
+    methods = (
+        f"In layer {step.number}, a candidate needed a mean squared correlation above "
+        f"{thresholds.score:.3g}, and a link p <= {link_p:.2g}."
+    )
+    step.record("bars", by_chance=allowed, **vars(thresholds), methods=methods)
     return thresholds, q_values
 
 

@@ -11,12 +11,15 @@ from grnflow.contracts.engine import Cost, Engine, Tables
 from grnflow.contracts.measure import Correlation, Measure
 from grnflow.core.audit import Audit, Event
 from grnflow.core.expression import Expression
+from grnflow.core.meanings import Meanings
 from grnflow.core.network import Network
 from grnflow.core.roles import Roles
 from grnflow.engines.common.arrows import Arrows
 from grnflow.engines.common.job import Job, unrestricted
 from grnflow.engines.common.prior_evidence import trusted_prior, with_prior_column
+from grnflow.engines.ggm import meanings
 from grnflow.engines.ggm.calibrated import Calibrated
+from grnflow.engines.ggm.constants import RANDOM_SETS
 from grnflow.engines.ggm.explain import explain
 from grnflow.engines.ggm.genes import Genes
 from grnflow.engines.ggm.layers import Layer, Step, stack_layers
@@ -32,6 +35,7 @@ from grnflow.stats.arrays import evenly
 
 _BACKGROUND_VALUES = 50_000_000
 _LEAST_BACKGROUND = 2000
+_MAX_T = "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing. Wiley."
 
 
 def _default_layers(settings: dict[str, object]) -> int:
@@ -172,27 +176,41 @@ class Ggm(Engine):
         levels = ", ".join(f"{level:g}" for level in self.alphas(significance))
         if self.procedure == "published":
             automatic = f"cross-validated WSCCA, with its penalty times {self.penalty_scale:g}"
-            ranking = "Candidates were ranked by their number of kept triplets."
+            procedure = (
+                "by the bottom-up GGM of Kumari et al. (2016), as published. A triplet of a "
+                f"candidate and two genes below was kept if the candidate changed their {measure} "
+                "correlation (levels for the correlation, the partial correlation and their "
+                f"difference: {levels}; {correction}). Candidates were ranked by their number of "
+                "kept triplets."
+            )
         else:
-            automatic = "those whose score random gene sets seldom gave"
-            ranking = (
-                "Candidates were ranked by their mean squared correlation with the layer below, "
-                "after damping the programmes that all genes share, and tested by "
-                f"{significance.permutations:,} permutations (max-T, alpha {alpha:g}). An edge "
-                f"needed a significant correlation before and after damping ({correction}) that "
-                "the best other regulator did not explain."
+            automatic = f"those whose score {RANDOM_SETS:,} random gene sets seldom gave"
+            procedure = (
+                "by grnflow's calibrated procedure, which keeps the bottom-up layers of Kumari et "
+                "al. (2016) but replaces their selection. Candidates were ranked by their mean "
+                "squared correlation with the layer below, after damping the programmes that all "
+                f"genes share, and tested by {significance.permutations:,} permutations (max-T, "
+                f"Westfall and Young 1993; alpha {alpha:g}). An edge needed a significant "
+                f"{measure} correlation, also after damping ({correction}), that the best other "
+                "regulator did not explain. Triplets were counted, but selected nothing."
             )
         sizes = "; ".join(
             automatic if size == "auto" else f"at most {size}"
             for size in (self.sizes if len(set(self.sizes)) > 1 else self.sizes[:1])
         )
+        layers = counted(self.layers, "layer")
         return (
-            f"Up to {counted(self.layers, 'layer')} of regulators were built above the targets by "
-            f"the bottom-up GGM ({self.procedure} procedure). A triplet of a candidate and two "
-            f"genes below was kept if the candidate changed their {measure} correlation (levels "
-            f"for the correlation, the partial correlation and their difference: {levels}; "
-            f"{correction}). {ranking} Layer sizes: {sizes}."
+            f"Up to {layers} of regulators were built above the targets {procedure} "
+            f"Layer sizes: {sizes}."
         )
+
+    def methods_citations(self) -> list[str]:
+        return [self.citation] if self.follows_paper() else [self.citation, _MAX_T]
+
+    def column_meanings(self, significance: Significance) -> Meanings:
+        if self.follows_paper():
+            return meanings.PUBLISHED
+        return meanings.calibrated(significance.permutations)
 
     def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         return explain(genes, tables, events)

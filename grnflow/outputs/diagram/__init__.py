@@ -8,7 +8,7 @@ import pandas as pd
 from grnflow.outputs.canvas import text_widths
 from grnflow.outputs.diagram.free import spread
 from grnflow.outputs.diagram.layers import Band, route, stack
-from grnflow.outputs.diagram.strongest import drawn_edges, listed_edges
+from grnflow.outputs.diagram.strongest import drawn_edges
 from grnflow.outputs.once import once_per_result
 from grnflow.outputs.palette import DEGREE_SHADES
 from grnflow.result import Result
@@ -25,17 +25,13 @@ class Diagram:
     nodes: pd.DataFrame
     """Rows of `Result.nodes` with `label degree shade known start x y width`."""
     edges: pd.DataFrame
-    """Rows of `listed`, with its index."""
+    """Rows of `Result.edges`, indexed by their places in it."""
     ends: Indices
     """Shape (edges, 2): the rows of `nodes` that each edge joins."""
     bends: Floats
     """Shape (edges, points, 2): the control points of each edge's quadratic spline, if any."""
     bands: list[Band]
     """The layers, if they are stacked."""
-    listed: pd.DataFrame
-    """The rows of `Result.edges` that the report lists, strongest first."""
-    degrees: pd.Series
-    """The number of edges of every gene in the whole network."""
     omission: str
     """A sentence on what is left out, if anything is."""
     support: str
@@ -65,10 +61,8 @@ def diagram_of(result: Result) -> Diagram:
     """Choose the genes and edges to draw, and place them."""
     layered = result.recipe.engine.layered
     layers = dict(zip(result.nodes["gene"], result.nodes["layer"], strict=True))
-    listed = listed_edges(result.edges, layered)
-    edges = drawn_edges(listed, layers if layered else None)
-    degrees = pd.concat([result.edges["source"], result.edges["target"]]).value_counts()
-    nodes = _nodes(result, edges, degrees)
+    edges = drawn_edges(result.edges, layers if layered else None)
+    nodes = _nodes(result, edges)
     rows = pd.Index(nodes["gene"]).get_indexer
     ends = np.column_stack((rows(edges["source"]), rows(edges["target"])))
     centres, bends, bands = _place(nodes, edges, ends, layered)
@@ -76,18 +70,10 @@ def diagram_of(result: Result) -> Diagram:
     if len(edges) < len(result.edges):
         omission = (
             f"Only the strongest part is drawn: {len(edges):,} of {len(result.edges):,} edges, "
-            f"joining {len(nodes):,} of {len(result.nodes):,} genes."
+            f"joining {len(nodes):,} of {len(result.degrees):,} genes."
         )
     nodes = nodes.assign(x=centres[:, 0], y=centres[:, 1])
-    return Diagram(
-        nodes, edges, ends, bends, bands, listed, degrees, omission, result.network.support
-    )
-
-
-def known_regulators(result: Result) -> set[str]:
-    """The genes of `evaluate.regulators`."""
-    rows = result.study.truth.regulators
-    return set() if rows is None else set(result.study.expression.genes[rows])
+    return Diagram(nodes, edges, ends, bends, bands, omission, result.network.support)
 
 
 def shorten(name: str) -> str:
@@ -109,17 +95,17 @@ def _place(
     return centres, route(centres, layers, bands, ends, edges["sign"].to_numpy()), bands
 
 
-def _nodes(result: Result, edges: pd.DataFrame, degrees: pd.Series) -> pd.DataFrame:
+def _nodes(result: Result, edges: pd.DataFrame) -> pd.DataFrame:
     nodes = result.nodes[result.nodes["gene"].isin({*edges["source"], *edges["target"]})]
     labels = [shorten(result.label(gene)) for gene in nodes["gene"]]
-    degree = degrees.reindex(nodes["gene"]).to_numpy()
+    degree = result.degrees.reindex(nodes["gene"]).to_numpy()
     strength = np.sqrt(degree) - np.sqrt(min(degree, default=0))
     strength /= strength.max(initial=0) or 1
     return nodes.reset_index(drop=True).assign(
         label=labels,
         degree=degree,
         shade=np.array(DEGREE_SHADES)[np.rint(strength * (len(DEGREE_SHADES) - 1)).astype(int)],
-        known=lambda nodes: nodes["gene"].isin(known_regulators(result)),
+        known=lambda nodes: nodes["gene"].isin(result.known_regulators),
         start=lambda nodes: nodes["gene"].isin(result.network.starts),
         width=np.maximum(text_widths(labels, LABEL_SIZE) + 13, 26),
     )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from grnflow.outputs.diagram import Diagram
 from grnflow.outputs.palette import DEGREE_SHADES, KNOWN, MUTED
@@ -68,8 +69,8 @@ def edge_marks(diagram: Diagram) -> list[EdgeMark]:
     return [EdgeMark(sign, arrow, mixed and not arrow, stroke) for sign, arrow, stroke in kinds]
 
 
-def key(diagram: Diagram) -> list[tuple[NodeMark | EdgeMark, str]]:
-    """Each kind of mark that the diagram uses, with its meaning."""
+def key(diagram: Diagram, edges: pd.DataFrame) -> list[tuple[NodeMark | EdgeMark, str]]:
+    """Each kind of mark that the diagram's genes and these edges use, with its meaning."""
     nodes = diagram.nodes
     roles = [role for role in ROLES if role in set(nodes["role"])] or ["none"]
     entries: list[tuple[NodeMark | EdgeMark, str]] = [
@@ -82,7 +83,9 @@ def key(diagram: Diagram) -> list[tuple[NodeMark | EdgeMark, str]]:
     if (most := nodes["degree"].max()) > nodes["degree"].min():
         hub = NodeMark(roles[0], shade=DEGREE_SHADES[-1])
         entries.append((hub, f"darker: more edges (up to {most:,})"))
-    used = {mark[:2]: mark._replace(stroke=1) for mark in edge_marks(diagram)}
+    kinds = edges[["sign", "directed"]].drop_duplicates().itertuples(index=False)
+    mixed = edges["directed"].nunique() > 1
+    used = {(sign, arrow): EdgeMark(sign, arrow, mixed and not arrow) for sign, arrow in kinds}
     entries += [(used[kind], text) for kind, text in _RELATIONS.items() if kind in used]
     weight = (
         f"in more {diagram.support} (up to {diagram.most_support})"

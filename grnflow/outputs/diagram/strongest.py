@@ -1,25 +1,24 @@
-"""The part of a big network that can be listed, and the smaller part that can be drawn."""
+"""The part of a big network that can be drawn."""
 
 from collections import Counter
 from collections.abc import Mapping
 
 import pandas as pd
 
-LISTED_EDGES = 3000
+CONSIDERED_EDGES = 3000
 DRAWN_EDGES = 1200
 DRAWN_GENES = 100
 DRAWN_GENES_A_LAYER = 40
 
 
-def listed_edges(edges: pd.DataFrame, layered: bool) -> pd.DataFrame:
-    """The strongest edges, best first. Stacked layers take turns, so that each has its share."""
-    turn = edges.groupby("layer").cumcount() if layered else edges["layer"]
-    rows = turn.to_numpy().argsort(kind="stable")[:LISTED_EDGES]
-    return edges.iloc[rows].reset_index(drop=True)
+def drawn_edges(edges: pd.DataFrame, layers: Mapping[str, int] | None) -> pd.DataFrame:
+    """The strongest edges whose genes there is room for, overall or in their layers.
 
-
-def drawn_edges(listed: pd.DataFrame, layers: Mapping[str, int] | None) -> pd.DataFrame:
-    """The strongest edges whose genes there is room for, overall or in their layers."""
+    Stacked layers take turns, so that each has its share.
+    """
+    turn = edges.groupby("layer").cumcount() if layers else edges["layer"]
+    rows = turn.to_numpy().argsort(kind="stable")[:CONSIDERED_EDGES]
+    listed = edges.iloc[rows].set_axis(rows)
     room = DRAWN_GENES_A_LAYER if layers else DRAWN_GENES
     genes: set[str] = set()
     filled: Counter[int] = Counter()

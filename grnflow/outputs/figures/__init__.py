@@ -45,7 +45,7 @@ def charts(result: Result) -> list[Drawing]:
     """Every figure but the network, which the report draws for itself."""
     diagram, drawings = diagram_of(result), list(_curves(result))
     if len(diagram.edges):
-        drawings.append(_degrees(diagram))
+        drawings.append(_degrees(result))
     drawings += [Drawing(t.name, draw_tuning(t), t.caption) for t in result.network.tunings]
     if len(diagram.edges):
         drawings.append(_heatmap(result, diagram))
@@ -58,7 +58,8 @@ def _curves(result: Result) -> Iterator[Drawing]:
     for subject in ("edges", "regulators"):
         scores = result.evaluation.get(subject)
         if scores and scores["auroc"] is not None:
-            caption = f"The whole ranking, significant or not, against the known {subject}."
+            layer = " for layer 1" * (subject == "regulators" and result.recipe.engine.layered)
+            caption = f"The whole ranking{layer}, significant or not, against the known {subject}."
             figure = draw_curves({result.recipe.engine.name: scores})
             yield Drawing(f"evaluation_{subject}", figure, caption)
 
@@ -75,7 +76,7 @@ def _heatmap(result: Result, diagram: Diagram) -> Drawing:
         values = unit_rows(values) * np.sqrt(len(samples) - 1)
         unit, scaled = "Standard deviations", "standardised for each gene"
     shown = evenly(len(samples), HEATMAP_SAMPLES)
-    whole = len(nodes) == len(result.nodes)
+    whole = len(nodes) == len(result.degrees)
     caption = (
         f"Prepared expression of the {'' if whole else f'{len(nodes)} best-connected '}genes drawn "
         f"in the network, {scaled}. Genes are clustered by correlation and samples by Euclidean "
@@ -121,8 +122,8 @@ def _samples(result: Result) -> Drawing:
     return Drawing("samples", draw_samples(components), caption)
 
 
-def _degrees(diagram: Diagram) -> Drawing:
-    degrees = diagram.degrees.to_numpy()
+def _degrees(result: Result) -> Drawing:
+    degrees = result.degrees.to_numpy()
     fit = fit_power_law(degrees)
     caption = "The number of edges of each gene, in the whole network. " + (
         "The line is the likeliest power law for the tail; it is no test that one holds."

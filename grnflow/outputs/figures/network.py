@@ -32,7 +32,7 @@ _BAR = np.array([3.2j, -1.3 + 3.2j, -1.3 - 3.2j, -3.2j])
 
 def draw_network(diagram: Diagram) -> Figure:
     """The diagram, with its key below."""
-    centres, entries = diagram.nodes[["x", "y"]].to_numpy(), key(diagram)
+    centres, entries = diagram.nodes[["x", "y"]].to_numpy(), key(diagram, diagram.edges)
     left, top, right, bottom = _bounds(diagram)
     places = _flow([text for _, text in entries], right - left - 2 * _MARGIN)
     places += (left + _MARGIN, bottom)

@@ -1,108 +1,196 @@
-"""The report's tables: the shortlists at its top, and the heads of the result's own tables."""
+"""The report's tables: as much of the result's own as a page can hold, and their shortlists."""
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from grnflow.outputs.diagram import Diagram, known_regulators
+from grnflow.core.meanings import Meaning
+from grnflow.outputs.columns import meanings
+from grnflow.outputs.diagram import Diagram
+from grnflow.outputs.groups import Groups
 from grnflow.result import Result
+from grnflow.stats.arrays import Indices
 
+EDGE_ROWS = 100_000
+TABLE_ROWS = 20_000
 SHORTLIST_ROWS = 10
-TABLE_ROWS = 2000
-_EVIDENCE = "^[pq]_|^stability$|^prior_targets$|^rival_count$"
+_FEW_EDGES = 50
+"""Below this, the leads get a shortlist too."""
+
+_ADDED = {
+    "known": "Whether your gold standard has it.",
+    "edges": "Its edges as a source.",
+    "regulators": "The edges that point to the gene.",
+    "targets": "The edges that point from it.",
+    "undirected": "Its edges of unknown direction.",
+}
+_ABOUT = {
+    "edges": "The network: the pairs that passed, by score.",
+    "regulators": "The candidates: those that were kept, then the nearest misses.",
+    "genes": "Every gene that preparation kept, with its number of edges.",
+    "leads": "The best pairs that did not pass. They are unconfirmed, and have no error rate.",
+    "regulons": "Each regulator's edges, filled up with its best unconfirmed pairs.",
+    "activities": "Each regulator's mean activity in the largest groups: the weighted sum of its "
+    "regulon's standardised genes. It averages 0 over all samples.",
+    "enrichment": "The gene sets that a regulon holds more of than chance would give.",
+    "comparison": "What differs between the groups, clearest first.",
+    "samples": "The design as understood.",
+}
+_EVIDENCE = ("p_adjusted", "stability", "prior_targets", "rival_count")
 
 
 class Table(NamedTuple):
-    """The first rows of a table that has `total` rows."""
+    """Some rows of a table that has `total` rows, indexed by their places in it."""
 
-    title: str
     rows: pd.DataFrame
     total: int
-
-    def gene_columns(self, genes: pd.Index) -> list[str]:
-        """The columns that hold nothing but gene ids, or blanks."""
-        texts = self.rows.select_dtypes(exclude=["number", "bool"]).items()
-        filled = {name: column[column.notna() & (column != "")] for name, column in texts}
-        return [name for name, ids in filled.items() if len(ids) and ids.isin(genes).all()]
+    meanings: dict[str, Meaning]
+    about: str
 
 
-def shortlists(result: Result, diagram: Diagram) -> list[Table]:
-    """The leading regulators and edges or, without a network, those that came closest."""
-    regulators, edges = result.regulators, diagram.listed
-    if edges.empty:
-        titles = "Unconfirmed candidates", "Unconfirmed leads"
-        regulators = regulators[regulators["score"] > 0]
-        edges = result.leads
-    else:
-        titles = "Leading regulators", "Strongest edges"
-        regulators = regulators[regulators["selected"]]
-        regulators = regulators.assign(edges=regulators["gene"].map(diagram.degrees).fillna(0))
-        edges = edges.sort_values("layer", kind="stable")
-        edges = _mark_known(result, edges.head(SHORTLIST_ROWS))
-        edges = edges.drop(columns="directed") if edges["directed"].all() else edges
-    if (regulators["score"] == regulators.get("edges")).all():
-        regulators = regulators.drop(columns="score")
-    chosen = (
-        _keep(regulators, "rank", "gene", "score", *regulators.filter(regex=_EVIDENCE), "edges"),
-        _keep(
-            edges,
-            "source",
-            "target",
-            "directed",
-            "sign",
-            "score",
-            _significance(edges),
-            "more_conditions",
-            "rival_count",
-            "in_prior",
-            "expression_factor",
-            "known",
-        ),
-    )
-    return [
-        Table(title, rows, len(rows))
-        for title, rows in zip(titles, chosen, strict=True)
-        if len(rows)
-    ]
+class Shortlist(NamedTuple):
+    """Some rows and columns of one of the page's tables."""
+
+    title: str
+    table: str
+    rows: list[int]
+    columns: list[str]
 
 
-def tables(result: Result, diagram: Diagram) -> list[Table]:
-    """Edges, regulators, genes and the engine's evidence. Selected regulators come first."""
-    regulators = result.regulators.sort_values("selected", ascending=False, kind="stable")
-    others = {"regulators": regulators, "nodes": result.nodes.drop(columns="symbol")}
-    others |= {"leads": result.leads, **result.interpreted}
-    del others["components"]  # the figure shows them
+def tables(result: Result, diagram: Diagram) -> dict[str, Table]:
+    """By the stem of their files. Columns without any value are left out."""
+    whole = {"edges": result.edges, "regulators": result.regulators, "genes": result.genes}
+    whole |= {"leads": result.leads, **result.interpreted, **result.tables}
     if result.study.expression.design.table is not None:
-        others["samples"] = result.samples
-    heads = {name: table.head(TABLE_ROWS) for name, table in (others | dict(result.tables)).items()}
-    if (comparison := result.comparison) is not None:
-        heads["comparison"] = comparison.groupby("kind").head(TABLE_ROWS // 2)
-    if known := known_regulators(result):
-        heads["regulators"] = heads["regulators"].assign(
-            known=lambda rows: rows["gene"].isin(known)
+        whole["samples"] = result.samples
+    whole.pop("components")  # the figure shows them
+    made = {}
+    for stem, table in whole.items():
+        table = table.reset_index(drop=True)
+        match stem:
+            case "edges":
+                rows = _edges(result, table, diagram)
+            case "regulators":
+                rows = _regulators(result, table)
+            case "genes":
+                rows = _genes(result, table)
+            case _:
+                rows = table.iloc[_in_turns(stem, table)]
+        said = {name: Meaning(text) for name, text in _ADDED.items()} | meanings(
+            result, stem, table
         )
-    heads = {"edges": _mark_known(result, diagram.listed)} | heads
-    whole = {"edges": result.edges, **others, **result.tables}
-    return [
-        Table(f"{name}.tsv", rows.dropna(axis=1, how="all"), len(whole[name]))
-        for name, rows in heads.items()
-        if len(rows)
-    ]
+        has_values = [name for name, column in rows.items() if _has_values(column)]
+        about = _ABOUT.get(stem, "The engine's evidence.")
+        if len(rows):
+            made[stem] = Table(rows[has_values], len(table), said, about)
+    return made if "activities" in made else made | _activities(result)
 
 
-def _mark_known(result: Result, edges: pd.DataFrame) -> pd.DataFrame:
-    """Say which edges the gold standard has: an undirected one in either direction."""
+def shortlists(result: Result, held: dict[str, Table]) -> list[Shortlist]:
+    """The leading rows of what was found or, without a network, of what came closest."""
+    lists = []
+
+    def add(title: str, stem: str, columns: list[str], wanted: str = "", once: str = "") -> None:
+        if stem in held:
+            rows = held[stem].rows.reset_index(drop=True)
+            rows = rows.query(wanted) if wanted else rows
+            rows = (rows.drop_duplicates(once) if once else rows).head(SHORTLIST_ROWS)
+            shown = [name for name in columns if name in rows and _has_values(rows[name])]
+            lists.extend([Shortlist(title, stem, rows.index.tolist(), shown)] * bool(len(rows)))
+
+    layer = ["layer"] * result.recipe.engine.layered
+    pair = ["source", "target"]
+    if len(result.edges):
+        evidence = ["score", *_EVIDENCE, "edges"]
+        add("Leading regulators", "regulators", [*layer, "gene", *evidence], "selected")
+        significance = "q_value" if "q_value" in held["edges"].rows else "p_value"
+        directed = ["directed"] * (not result.edges["directed"].all())
+        evidence = ["sign", "score", significance, "rival_count", "in_prior", "known"]
+        add("Strongest edges", "edges", [*pair, *layer, *directed, *evidence])
+    elif result.network.regulators is not None:
+        evidence = ["score", *_EVIDENCE, "outcome"]
+        add("Unconfirmed candidates", "regulators", ["gene", *evidence], "score > 0")
+    if len(result.edges) < _FEW_EDGES:
+        evidence = ["correlation", "p_value", "more_conditions", "rival_count", "in_prior"]
+        add("Unconfirmed leads", "leads", [*pair, *evidence])
+    evidence = ["gene_set", "description", "overlap", "fold", "q_value"]
+    add("What the regulons do", "enrichment", ["source", *evidence], once="source")
+    evidence = ["effect", "group", "reference", "q_value"]
+    add("Activities that differ most", "comparison", ["source", *evidence], "kind == 'activity'")
+    return lists
+
+
+def _edges(result: Result, edges: pd.DataFrame, diagram: Diagram) -> pd.DataFrame:
+    """The strongest of all layers, and any other that is drawn."""
+    order = np.argsort(-edges["score"].to_numpy(), kind="stable")
+    edges = edges.iloc[pd.unique(np.append(order[:EDGE_ROWS], diagram.edges.index).astype(int))]
     if (truth := result.study.truth.edges) is None:
         return edges
-    known = pd.MultiIndex.from_arrays(truth.T)
-    ends = [result.study.expression.rows(edges[end]) for end in ("source", "target")]
-    along, against = (pd.MultiIndex.from_arrays(e).isin(known) for e in (ends, ends[::-1]))
+    sources, targets = (result.network.rows(edges[end]) for end in ("source", "target"))
+    genes = len(result.network.genes)
+    known = pd.Index(sources * genes + targets), pd.Index(targets * genes + sources)
+    along, against = (keys.isin(truth @ (genes, 1)) for keys in known)
     return edges.assign(known=along | (against & ~edges["directed"]))
 
 
-def _significance(table: pd.DataFrame) -> str:
-    return "q_value" if "q_value" in table and table["q_value"].notna().any() else "p_value"
+def _regulators(result: Result, table: pd.DataFrame) -> pd.DataFrame:
+    """Selected ones by layer; then the layers take turns, so that each has its near misses."""
+    selected = table["selected"].to_numpy(bool)
+    order = np.lexsort((table["rank"], table["layer"] * selected, ~selected))
+    table = table.iloc[order[:TABLE_ROWS]]
+    if result.network.regulators is not None and "edges" not in table:
+        edges = table["gene"].map(result.edges["source"].value_counts()).fillna(0)
+        table = table.assign(edges=edges.astype(int) * table["selected"])
+    if known := result.known_regulators:
+        table = table.assign(known=table["gene"].isin(known))
+    return table
 
 
-def _keep(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    return table.head(SHORTLIST_ROWS).filter(columns).dropna(axis=1, how="all")
+def _genes(result: Result, genes: pd.DataFrame) -> pd.DataFrame:
+    """All of them, the best-connected first, with their edges in the whole network."""
+    edges = result.edges
+    arrows, links = edges[edges["directed"]], edges[~edges["directed"]]
+    ends = {
+        "regulators": arrows["target"],
+        "targets": arrows["source"],
+        "undirected": pd.concat([links["source"], links["target"]]),
+    }
+    counts = {
+        name: end.value_counts().reindex(genes["gene"], fill_value=0) for name, end in ends.items()
+    }
+    genes = genes.drop(columns="symbol").assign(
+        **{name: c.to_numpy() for name, c in counts.items()}
+    )
+    return genes.iloc[np.argsort(-genes[list(ends)].sum(axis=1).to_numpy(), kind="stable")]
+
+
+def _in_turns(stem: str, table: pd.DataFrame) -> Indices:
+    """The rows that fit, in their order. Genes take turns, so that each keeps its first rows."""
+    if len(table) <= TABLE_ROWS:
+        return np.arange(len(table))
+    owners = ["source"] if stem in ("regulons", "comparison") else ["target", "source"]
+    owner = next((name for name in owners if name in table), None)
+    turns = table.groupby(owner, sort=False).cumcount() if owner else table.index
+    return np.sort(np.argsort(np.asarray(turns), kind="stable")[:TABLE_ROWS])
+
+
+def _activities(result: Result) -> dict[str, Table]:
+    """By group, where the samples have any."""
+    table, labels = result.interpretation.activities, result.interpretation.labels
+    groups = Groups.among(labels)
+    if table.empty or len(groups.names) < 2:
+        return {}
+    group, values = groups.of(labels), table.to_numpy()
+    means = {
+        f"in_{name}": values[:, group == at].mean(axis=1) for at, name in enumerate(groups.names)
+    }
+    rows = pd.DataFrame({"gene": table.index, **means})
+    rows = rows.iloc[np.argsort(-rows[list(means)].var(axis=1).to_numpy(), kind="stable")]
+    said = {name: Meaning("Mean activity in this group.", heading=name[3:]) for name in means}
+    said["gene"] = Meaning("The regulator. Those whose activity varies most come first.")
+    return {"activities": Table(rows, len(rows), said, _ABOUT["activities"])}
+
+
+def _has_values(column: pd.Series) -> bool:
+    return bool((column.notna() & (column.dtype.kind != "O" or column != "")).any())

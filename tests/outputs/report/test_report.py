@@ -1,13 +1,24 @@
+import gzip
 import json
 import re
+from base64 import b64decode
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from grnflow import pipeline
+from grnflow.core.audit import Audit
 from grnflow.core.network import edge_table
+from grnflow.jobs.session import session
 from grnflow.outputs.figures import write_figures
-from grnflow.outputs.report import prose, write_report
-from tests.outputs.made import MARKUP, awkward_result, random_result, result_of
+from grnflow.outputs.report import prose, tables, write_report
+from grnflow.outputs.summary import findings
+from grnflow.recipe.load import load
+from grnflow.recipe.model import Recipe
+from tests.outputs.made import MARKUP, awkward_result, crowded_result, result_of
 
 
 def page_of(result, folder):
@@ -15,21 +26,63 @@ def page_of(result, folder):
     return (folder / "report.html").read_text(encoding="utf-8")
 
 
+def data_of(page):
+    return json.loads(gzip.decompress(b64decode(re.search('id="data".*?>(.*?)<', page)[1])))
+
+
+def cells(data, table):
+    return {column["name"]: column["cells"] for column in data["tables"][table]["columns"]}
+
+
 def test_the_page_is_the_same_each_time_and_holds_names_only_escaped(tmp_path):
     page = page_of(awkward_result(), tmp_path)
     assert page == page_of(awkward_result(), tmp_path)
     assert MARKUP not in page
-    data = json.loads(re.search('type="application/json">(.*?)</script>', page)[1])
-    assert MARKUP in [gene["id"] for gene in data["genes"] if gene["known"]]
-    edges = data["tables"]["edges"]
-    assert edges["columns"][-1]["name"] == "known"
-    assert sorted(row[4] for row in edges["rows"] if row[-1]) == [0.3, 0.9]  # 0.3 is undirected
+    data = data_of(page)
+    assert [data["genes"]["id"][gene] for gene in data["genes"]["known"]] == [MARKUP]
+    edges = pd.DataFrame(cells(data, "edges"))
+    assert edges["score"][edges["known"]].tolist() == [0.9, 0.3]  # 0.3 is undirected
 
 
-def test_a_big_network_makes_a_small_page(tmp_path):
-    page = page_of(random_result(genes=10_000, edges=30_000, samples=500), tmp_path)
+def test_a_hundred_thousand_edges_are_all_on_a_page_of_under_ten_megabytes(tmp_path):
+    result = crowded_result()
+    page = page_of(result, tmp_path)
     assert len(page.encode()) < 10_000_000
-    assert "Only the strongest part is drawn" in page
+    data = data_of(page)
+    assert len(cells(data, "edges")["score"]) == len(result.edges) > 99_900
+    assert sorted(data["genes"]["id"]) == sorted(result.genes["gene"])
+
+
+def test_each_gene_keeps_its_nearest_miss(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "TABLE_ROWS", 3)
+    rejected = pd.DataFrame(
+        {"source": "top", "target": ["NA"] * 3 + ["007"], "score": [4, 3, 2, 1]}
+    )
+    result = awkward_result(own={"tables": {"rejected": rejected}})
+    assert cells(data_of(page_of(result, tmp_path)), "rejected")["score"] == [4, 3, 1]
+
+
+def test_the_summary_names_the_targets_without_a_regulator():
+    result = awkward_result()
+    result = replace(result, network=replace(result.network, edges=result.edges[1:]))
+    assert findings(result)[0].startswith("The network has 7 edges among 7 genes")
+    assert "No regulator was found for 1 of 8 targets: =1+1." in findings(result)
+
+
+def test_methods_say_that_data_are_simulated_and_give_the_thresholds():
+    recipe = Path(__file__).parents[3] / "recipes/example.yaml"
+    settings, audit = load(Recipe, recipe, ["engine.layers=1"]), Audit()
+    study = pipeline.prepare(settings, pipeline.acquire(settings, audit), audit)
+    with session(settings, audit) as context:
+        result = pipeline.analyse(settings, study, context)
+    text = prose.methods(result)
+    assert text.startswith("The data are simulated, by the syntren model")
+    assert "log scale" in text
+    assert "selected nothing" in text
+    bar = float(re.search(r"mean squared correlation above ([\d.]+),", text)[1])
+    passed = ~result.regulators["outcome"].isin(["not_significant", "not_specific"])
+    assert ((result.regulators["score"] > bar) == passed).all()
+    assert sum(name in " ".join(prose.citations(result)) for name in ("Westfall", "Benjamini")) == 2
 
 
 def test_methods_state_the_data_the_settings_and_the_source():

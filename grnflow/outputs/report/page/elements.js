@@ -1,62 +1,95 @@
-// The page's data, and small pieces of it as elements. Users' text only ever becomes text nodes.
+// Small pieces of the data as text and as elements. Users' text only ever becomes text nodes.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 const count = (number) => number.toLocaleString("en");
-
-/** A table's rows as objects, each with its place as `row`. */
-function records(table) {
-  return (table?.rows ?? []).map((cells, row) => ({
-    ...Object.fromEntries(table.columns.map(({ name }, place) => [name, cells[place]])),
-    row,
-  }));
-}
-
-const edges = records(data.tables.edges);
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+const UNEXPLAINED = "The engine does not say what this means.";
+const SIGNS = { 1: "positive", 0: "neither", "-1": "negative" };
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter((child) => child !== false));
+  made.append(...children.flat(2).filter(Boolean));
   return made;
 }
 
+const note = (...words) => element("p", { className: "muted" }, ...words);
+const button = (label, onclick) => element("button", { onclick }, label);
+const isProbability = (name) => /^[pq]_/.test(name);
+
 function formatNumber(value) {
-  if (value === null || value === undefined) return "";
+  if (value === null) return "";
   const size = Math.abs(value);
   if (size >= 1e308) return value > 0 ? "∞" : "−∞";
-  if (Number.isInteger(value) || size >= 1000) return count(Math.round(value) || 0);
-  return size < 0.001 ? value.toExponential(1) : value.toPrecision(3);
+  if (size >= 1e9 || (size > 0 && size < 0.001)) return value.toExponential(1);
+  if (Number.isInteger(value) || size >= 999.5) return count(Math.round(value) || 0);
+  return value.toPrecision(3);
 }
 
-function formatCell({ name, kind }, value) {
-  if (kind === "gene") return value < 0 ? "" : data.genes[value].name;
+/** A cell of a list holds its number of genes, then the first of them. */
+const listed = ([size, ...first], names, most = Infinity) =>
+  first
+    .slice(0, most)
+    .map((gene) => names[gene])
+    .join(", ") + more(size, first.length, most);
+const more = (size, ...shown) =>
+  size > Math.min(...shown) ? ` and ${count(size - Math.min(...shown))} more` : "";
+
+function formatCell({ name, kind, cells, values }, row, mostGenes = 3) {
+  const value = cells[row];
+  if (value === null) return "";
+  if (kind === "gene") return genes.name[value] ?? "";
+  if (kind === "genes") return listed(value, genes.name, mostGenes);
   if (kind === "flag") return value ? "yes" : "no";
-  if (name === "sign") return { 1: "positive", 0: "non-monotone", "-1": "negative" }[value] ?? "";
-  return kind === "number" ? formatNumber(value) : value;
+  if (kind === "text") return Object.hasOwn(values, value) ? value.replaceAll("_", " ") : value;
+  if (name === "sign") return SIGNS[value] ?? "";
+  return value === 0 && isProbability(name) ? "≈ 0" : formatNumber(value);
 }
 
-const heading = (column) =>
-  column.name.replace(/(^|_)([pq])_value/, "$1$2-value").replaceAll("_", " ");
+const headingOf = ({ name, heading }) =>
+  heading || name.replace(/(^|_)([pq])_value/, "$1$2-value").replaceAll("_", " ");
+const valueMeaning = ({ cells, values }, row) =>
+  Object.hasOwn(values, cells[row]) ? values[cells[row]] : "";
 
-function geneButton(place) {
-  const gene = data.genes[place];
+function geneButton(gene) {
   const onclick = (event) => {
     event.stopPropagation();
-    select({ gene: place }, { reveal: true });
+    select({ gene });
   };
-  return edges.length
-    ? element("button", { onclick, title: gene.id }, gene.name)
-    : element("strong", {}, gene.name);
+  const className = known.has(gene) ? "gene known" : "gene";
+  return element("button", { onclick, className, title: genes.id[gene] }, genes.name[gene]);
 }
 
-/** The places of the genes whose name or id holds some text; of exact matches, if there are any. */
-function findGenes(text) {
-  const wanted = text.trim().toLowerCase();
-  const having = (test) =>
-    data.genes.flatMap(({ id, name }, place) =>
-      test(id.toLowerCase()) || test(name.toLowerCase()) ? [place] : [],
-    );
-  const exact = having((label) => label === wanted);
-  return exact.length ? exact : having((label) => label.includes(wanted));
+function cellContent(column, row) {
+  const value = column.cells[row];
+  if (column.kind !== "gene" || value < 0) {
+    const title = column.kind === "genes" ? formatCell(column, row, 40) : valueMeaning(column, row);
+    return element("span", { title }, formatCell(column, row));
+  }
+  const hasId = column.name === "gene" && !genes.name[value].includes(genes.id[value]);
+  const id = hasId && element("span", { className: "id" }, genes.id[value]);
+  return element("span", {}, geneButton(value), id);
+}
+
+/** What each column means, and each value that it takes. */
+function glossary(columns) {
+  const entry = (column) => {
+    const used = Object.keys(column.values).length ? new Set(column.cells.map(String)) : new Set();
+    const values = Object.entries(column.values).filter(([value]) => used.has(value));
+    const item = ([value, text]) =>
+      element("li", {}, column.name === "sign" ? "" : `${value.replaceAll("_", " ")}: `, text);
+    const text = column.text || UNEXPLAINED;
+    return [
+      element("dt", {}, headingOf(column)),
+      element("dd", {}, text, element("ul", {}, values.map(item))),
+    ];
+  };
+  const summary = element("summary", {}, "What the columns mean");
+  const mark = known.size > 0 && note("Known regulators are underlined in orange.");
+  return element(
+    "details",
+    { className: "glossary" },
+    summary,
+    element("dl", {}, columns.map(entry)),
+    mark,
+  );
 }

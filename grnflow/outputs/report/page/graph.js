@@ -1,32 +1,40 @@
-// The interactive network, at the positions of the figure.
+// The interactive network: the figure's drawing, or one gene's neighbourhood.
 
-const PADDING = 18;
+const PADDING = 24;
+const hasArrows = edges.directed?.includes(true);
 
 function graphElements({ nodes, edges: drawn, bands }) {
-  const positions = new Map(nodes.map((node) => [node.gene, node.position]));
-  const left = Math.min(...nodes.map((node) => node.position.x - node.width / 2)) - 54;
-  const right = Math.max(...nodes.map((node) => node.position.x + node.width / 2)) + 10;
-  const band = ({ name, top, bottom }) => ({
-    classes: "band",
+  const places = new Map(nodes.map((node) => [node.gene, node]));
+  const start = Math.min(...nodes.map((node) => node.x - node.width / 2)) - 54;
+  const end = Math.max(...nodes.map((node) => node.x + node.width / 2)) + 10;
+  const band = ({ name, top, bottom, left = start, right = end, classes = "layer" }) => ({
+    classes: `band ${classes}`,
     data: { id: name, width: right - left, height: bottom - top },
     position: { x: (left + right) / 2, y: (top + bottom) / 2 },
     locked: true,
   });
-  const gene = ({ position, ring: [ring, ringWidth], ...node }) => ({
-    classes: "gene",
-    data: { ...node, id: `g${node.gene}`, ring, ringWidth },
-    position: { ...position },
-  });
-  const edge = ({ row, dashed, stroke, bends }) => {
-    const { source, target, directed, sign } = edges[row];
+  const gene = ({ x, y, ...node }) => {
+    const side = 1 - 10 / node.width;
+    const outline = [side, -1, 1, 0, side, 1, -side, 1, -1, 0, -side, -1];
+    const classes = [
+      "gene",
+      tables.genes.cells.role[node.gene],
+      known.has(node.gene) ? "known" : "new",
+    ];
+    return { classes, data: { ...node, id: `g${node.gene}`, outline }, position: { x, y } };
+  };
+  const edge = ({ row, stroke, bends }) => {
+    const [source, target, directed, sign] = ["source", "target", "directed", "sign"].map(
+      (name) => edges[name][row],
+    );
     return {
       classes: bends.length ? "bent" : "",
       data: {
         ...{ id: `e${row}`, source: `g${source}`, target: `g${target}`, row, stroke },
-        ...controlPoints(positions.get(source), positions.get(target), bends),
+        ...controlPoints(places.get(source), places.get(target), bends),
         colour: colour(`sign${sign}`),
         head: directed ? (sign < 0 ? "tee" : "triangle") : "none",
-        line: dashed ? "dashed" : "solid",
+        line: hasArrows && !directed ? "dashed" : "solid",
       },
     };
   };
@@ -56,20 +64,20 @@ function graphStyle({ nodeHeight, labelSize, opacity }) {
       color: colour("ink"),
       width: "data(width)",
       height: nodeHeight,
-      shape: "polygon",
-      "shape-polygon-points": "data(outline)",
+      shape: "rectangle",
       "background-color": "data(shade)",
-      "border-color": "data(ring)",
-      "border-width": "data(ringWidth)",
+      "border-color": colour("muted"),
+      "border-width": 0.6,
     },
+    ".source": { shape: "round-rectangle", "corner-radius": `${nodeHeight / 2}px` },
+    ".both": { shape: "polygon", "shape-polygon-points": "data(outline)" },
+    ".known": { "border-color": colour("known"), "border-width": 2.2 },
     ".gene[?start]": { "outline-width": 1.3, "outline-color": colour("ink") },
     ".band": {
       ...text,
       label: "data(id)",
       color: colour("muted"),
       "font-weight": "bold",
-      "text-halign": "left",
-      "text-margin-x": 40,
       width: "data(width)",
       height: "data(height)",
       shape: "rectangle",
@@ -77,6 +85,9 @@ function graphStyle({ nodeHeight, labelSize, opacity }) {
       "z-compound-depth": "bottom",
       events: "no",
     },
+    ".layer": { "text-halign": "left", "text-margin-x": 40 },
+    ".side": { "text-valign": "top", "text-margin-y": 12 },
+    ".targets": { "text-valign": "bottom", "text-margin-y": -12 },
     edge: {
       "curve-style": "straight",
       width: "data(stroke)",
@@ -108,65 +119,85 @@ function graphStyle({ nodeHeight, labelSize, opacity }) {
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }
 
-function drawGraph() {
+let centre; // the gene whose neighbourhood is drawn, if it is not the overview
+
+function createGraph() {
   const container = byId("graph");
-  const graph = cytoscape({
-    container,
-    elements: graphElements(data.drawing),
-    style: graphStyle(data.drawing),
-    layout: { name: "preset", fit: false },
-    autounselectify: true,
-    minZoom: 0.2,
-    maxZoom: 6,
-  });
-  const fit = () => {
-    const { w, h } = graph.nodes().boundingBox();
-    const zoom = Math.min((container.clientWidth - 2 * PADDING) / w, 1000 / h, 1.9);
-    container.style.height = `${Math.max(h * zoom + 5 * PADDING, 560)}px`;
-    graph.resize().zoom(zoom).center(graph.nodes());
-  };
+  const settings = { autounselectify: true, minZoom: 0.1, maxZoom: 6 };
+  const graph = cytoscape({ container, style: graphStyle(data.drawing), ...settings });
   const zoomBy = (factor) => () => {
     const renderedPosition = { x: graph.width() / 2, y: graph.height() / 2 };
     graph.zoom({ level: graph.zoom() * factor, renderedPosition });
   };
-  byId("fit").onclick = window.onresize = fit;
   byId("zoom-in").onclick = zoomBy(1.4);
   byId("zoom-out").onclick = zoomBy(1 / 1.4);
   const leaveScrollingToThePage = (event) =>
     event.ctrlKey || event.metaKey || event.stopPropagation();
   container.parentNode.addEventListener("wheel", leaveScrollingToThePage, true);
   graph.on("tap", ({ target }) => {
-    if (target === graph) select({});
-    else
-      select(target.isEdge() ? { edge: edges[target.data("row")] } : { gene: target.data("gene") });
+    if (target === graph) select({ gene: centre }, false);
+    else select(target.isEdge() ? { edge: target.data("row") } : { gene: target.data("gene") });
   });
-  fit();
   return graph;
 }
 
-/** The edges of the path that starts at a gene, if one does. */
-function pathFrom(graph, gene) {
-  const steps = records(data.tables.paths).filter(({ start }) => start === gene);
-  const between = ({ source, target }) =>
-    graph.$id(`g${source}`).edgesWith(graph.$id(`g${target}`));
-  return steps.reduce((path, step) => path.union(between(step)), graph.collection());
+/** Draw a gene's neighbourhood or, without one, the overview; with every gene in its place. */
+function draw(gene) {
+  centre = gene;
+  graph.elements().remove();
+  graph.add(graphElements(gene === undefined ? data.drawing : neighbourhood(gene)));
+  graph.resize().fit(PADDING);
+  graph.zoom(Math.min(graph.zoom(), 1.9)).center();
+  byId("overview").hidden = gene === undefined;
+  applyFilters();
+}
+
+function applyFilters() {
+  const [drawn, said] = [graph.edges(), activeLimits().join(" and ")];
+  const kept = drawn.filter((edge) => passes(edge.data("row")));
+  graph.batch(() => {
+    graph.elements().removeClass("hidden bare");
+    drawn
+      .difference(kept)
+      .addClass("hidden")
+      .connectedNodes()
+      .difference(kept.connectedNodes())
+      .addClass("bare");
+  });
+  const { rows, total } = tables.edges;
+  const whole = centre === undefined ? total : degree(centre);
+  const subject = centre === undefined ? "The network" : `Around ${genes.name[centre]}`;
+  const part = drawn.length < whole ? `the strongest ${count(drawn.length)} of ` : "";
+  const passing = `${count(kept.length)} of these pass, and ${count(rows.filter(passes).length)}`;
+  const filtered = ` Filtered by ${said}: ${passing} of all ${count(rows.length)} on this page.`;
+  byId("shown").value = `${subject}: ${part}${counted(whole, "edge")}.${said && filtered}`;
+  byId("shown").className = said ? "warning" : "muted";
+  byId("nothing").hidden = kept.nonempty() || drawn.empty();
+}
+
+/** The drawn edges of the path that starts at a gene, if one does. */
+function pathFrom(gene) {
+  const { source, target } = tables.paths?.cells ?? {};
+  const between = (row) => graph.$id(`g${source[row]}`).edgesWith(graph.$id(`g${target[row]}`));
+  return rowsWith(tables.paths, "start", gene).reduce(
+    (path, row) => path.union(between(row)),
+    graph.collection(),
+  );
 }
 
 /** Bring a selection to the fore, and fade the rest. */
-function highlight(graph, { edge, gene, matches = [gene] }) {
+function highlight({ edge, gene, matches = [gene] }) {
   const wanted = new Set(matches);
   const chosen = graph.nodes(".gene").filter((node) => wanted.has(node.data("gene")));
-  let lit = graph.collection();
-  if (edge) lit = graph.$id(`e${edge.row}`);
-  else if (gene !== undefined) lit = chosen.connectedEdges().union(pathFrom(graph, gene));
+  let lit = graph.$id(`e${edge}`);
+  if (gene !== undefined && centre === undefined)
+    lit = chosen.connectedEdges().union(pathFrom(gene));
   const kept = chosen.union(lit).union(lit.connectedNodes());
+  const fades = kept.nonempty() && (gene === undefined || gene !== centre);
   graph.batch(() => {
     graph.elements().removeClass("faded lit chosen");
-    if (kept.nonempty()) graph.elements().difference(kept).addClass("faded");
+    if (fades) graph.elements().difference(kept).addClass("faded");
     lit.addClass("lit");
     chosen.addClass("chosen");
   });
-  const view = graph.extent();
-  const inView = ({ x, y }) => x > view.x1 && x < view.x2 && y > view.y1 && y < view.y2;
-  if (gene !== undefined && chosen.some((node) => !inView(node.position()))) graph.center(chosen);
 }

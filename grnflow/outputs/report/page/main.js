@@ -1,70 +1,71 @@
-// Puts the page together: selection, search and filters.
+// Puts the page together: selection, search and the buttons.
 
-const graph = edges.length ? drawGraph() : null;
+const graph = tables.edges ? createGraph() : null;
+let selected = {};
 
-/** Show `{edge}`, `{gene}`, `{matches}` or nothing, in both the network and its panel. */
-function select(selection, { reveal = false } = {}) {
-  highlight(graph, selection);
+/** The gene whose neighbourhood shows a selection; none for the overview. */
+function centreFor({ edge, pair, gene }) {
+  if (edge !== undefined) return graph.$id(`e${edge}`).nonempty() ? centre : edges.target[edge];
+  return pair ? pair[1] : gene;
+}
+
+/** Show `{edge}`, `{pair}`, `{gene}`, `{matches}` or nothing, in both the network and its panel. */
+function select(selection, reveals = true) {
+  selected = selection;
+  if (graph && centreFor(selection) !== centre) draw(centreFor(selection));
+  if (graph) highlight(selection);
   showDetails(selection);
-  if (reveal) byId("network").scrollIntoView({ behavior: "smooth" });
+  if (reveals) byId(innerWidth > 900 ? "network" : "details").scrollIntoView();
 }
 
+/** A dropped gene's exact name outranks the parts of other names. */
 function search(text) {
-  const matches = findGenes(text);
-  if (!text.trim()) select({});
-  else select(matches.length === 1 ? { gene: matches[0] } : { matches });
+  const isNamed = (names) => names.some((name) => name.toLowerCase() === text.toLowerCase());
+  const isDropped = data.dropped.some((entry) => isNamed(entry.slice(0, 2)));
+  const matches = findGenes(text).filter(
+    (gene) => !isDropped || isNamed([genes.id[gene], genes.symbol[gene]]),
+  );
+  if (!text) select({});
+  else select(matches.length === 1 ? { gene: matches[0] } : { matches, text });
 }
 
-/** A slider over one column's values among the drawn edges, from lenient to strict. */
-function slider(column, label, direction) {
-  const values = new Set(data.drawing.edges.map(({ row }) => edges[row][column] ?? null));
-  values.delete(null);
-  const steps = [...values].sort((a, b) => direction * (a - b));
-  if (!steps.length) return [];
-  const input = element("input", { id: column, type: "range", max: steps.length - 1 });
-  const output = element("output");
-  input.value = 0;
-  byId("filters").append(element("label", {}, label, input, output));
-  return () => {
-    const limit = steps[input.value];
-    output.value = formatNumber(limit);
-    return (edge) =>
-      edge[column] === null ? input.value === "0" : direction * (edge[column] - limit) >= 0;
-  };
+function redraw(gene) {
+  draw(gene);
+  highlight(selected);
+  showDetails(selected);
 }
 
-function addFilters() {
-  const corrected = edges.some((edge) => typeof edge.q_value === "number");
-  const sliders = [
-    slider("score", "Score ≥", 1),
-    corrected ? slider("q_value", "q-value ≤", -1) : slider("p_value", "p-value ≤", -1),
-  ].flat();
-  const apply = () => {
-    const tests = sliders.map((read) => read());
-    const kept = graph
-      .edges()
-      .filter((edge) => tests.every((test) => test(edges[edge.data("row")])));
-    graph.batch(() => {
-      graph.edges().difference(kept).addClass("hidden");
-      kept.removeClass("hidden");
-      graph.nodes(".gene").difference(kept.connectedNodes()).addClass("bare");
-      kept.connectedNodes().removeClass("bare");
-    });
-    byId("shown").value =
-      `${count(kept.length)} of ${count(graph.edges().length)} drawn edges pass`;
+function addControls() {
+  addFilters(() => {
+    applyFilters();
+    showDetails(selected);
+  });
+  byId("overview").onclick = () => redraw();
+  byId("reset").onclick = () => {
+    limits.forEach(({ reset }) => reset());
+    redraw(centre);
   };
-  byId("filters").oninput = apply;
-  apply();
+  byId("save-picture").onclick = () =>
+    save("network.png", graph.png({ output: "blob", bg: "#fff", scale: 3 }));
+  byId("save-edges").onclick = () =>
+    saveTable(
+      tables.edges,
+      graph
+        .edges()
+        .not(".hidden")
+        .map((edge) => edge.data("row"))
+        .sort((a, b) => a - b),
+    );
 }
 
 showShortlists();
 showTables();
+offerFigures();
 if (graph) {
-  addFilters();
-  showDetails({});
-  byId("search").oninput = (event) => search(event.target.value);
+  addControls();
+  draw();
 }
-byId("copy").onclick = () => {
-  getSelection().selectAllChildren(byId("paragraph"));
-  document.execCommand("copy"); // unlike navigator.clipboard, it works wherever the file is served
-};
+showDetails({});
+byId("search").oninput = (event) => search(event.target.value.trim());
+byId("copy").onclick = (event) => copy(byId("paragraph").innerText, event);
+document.body.dataset.ready = true;

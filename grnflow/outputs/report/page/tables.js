@@ -1,112 +1,121 @@
-// Sortable tables that show a page of rows at a time.
+// The shortlists, and the tables in their widget.
 
 const PAGE_ROWS = 15;
-const collator = new Intl.Collator("en", { numeric: true });
+const SHEETS = Object.values(tables);
 
-/** The edge that a row of any table stands for, if it names one. */
-function edgeOfRow(table, cells) {
-  const [source, target] = ["source", "target"].map(
-    (end) => cells[table.columns.findIndex(({ name, kind }) => name === end && kind === "gene")],
-  );
-  return edges.find((edge) => edge.source === source && edge.target === target);
+/** Show the pair that a row of any table stands for, if it names one. */
+function openRow(table, row) {
+  if (!table.hasPairs || table.cells.target[row] < 0) return;
+  const pair = [table.cells.source[row], table.cells.target[row]];
+  select({ pair, edge: table === tables.edges ? row : rowsOfPair(tables.edges, ...pair)[0] });
 }
 
-function tableCell(column, value) {
-  if (column.kind !== "gene" || value < 0) {
-    return element("td", { className: column.kind }, formatCell(column, value));
-  }
-  const gene = data.genes[value];
-  const full = column.name === "gene";
-  return element(
-    "td",
-    {},
-    geneButton(value),
-    full && gene.id !== gene.name && element("span", { className: "id" }, gene.id),
-    full && gene.known && element("span", { className: "badge" }, "known"),
-  );
-}
-
-function tableRow(table, cells) {
-  const edge = edgeOfRow(table, cells);
-  const opens = edge && { className: "opens", onclick: () => select({ edge }, { reveal: true }) };
-  return element("tr", opens, ...table.columns.map((column, at) => tableCell(column, cells[at])));
-}
-
-/** Rows by one column, with blanks last either way. */
-function sorted(rows, column, place, direction) {
-  const textual = column.kind === "gene" || column.kind === "text";
-  const compare = textual
-    ? (a, b) => collator.compare(formatCell(column, a), formatCell(column, b))
-    : (a, b) => a - b;
-  return [...rows].sort(
-    ({ [place]: a }, { [place]: b }) => (a === null) - (b === null) || direction * compare(a, b),
-  );
-}
-
-function sortableTable(table, rows = table.rows) {
-  let shown = PAGE_ROWS;
-  const body = element("tbody");
-  const more = element("p", { className: "more muted" });
-  const headers = table.columns.map((column, place) => {
-    const header = element("th", { className: column.kind });
-    const onclick = () => {
-      const ascending = header.ariaSort !== "ascending";
-      headers.forEach((other) => (other.ariaSort = null));
-      header.ariaSort = ascending ? "ascending" : "descending";
-      rows = sorted(rows, column, place, ascending ? 1 : -1);
-      fill();
-    };
-    header.append(element("button", { onclick }, heading(column)));
-    return header;
-  });
-
-  function fill() {
-    body.replaceChildren(...rows.slice(0, shown).map((cells) => tableRow(table, cells)));
-    more.replaceChildren();
-    if (rows.length > shown) {
-      const onclick = () => fill((shown *= 4));
-      more.append(element("button", { onclick }, "Show more"));
-      more.append(`${count(shown)} of ${count(rows.length)} rows. `);
-    }
-    if (table.total > table.rows.length) {
-      const part = `${count(table.rows.length)} of the ${count(table.total)} rows`;
-      more.append(`This page holds the leading ${part} of ${table.title}.`);
-    }
-    more.hidden = !more.textContent;
-  }
-
-  fill();
-  const head = element("thead", {}, element("tr", {}, ...headers));
-  const scroller = element("div", { className: "rows" }, element("table", {}, head, body));
-  return element("div", {}, scroller, more);
+/** A few rows. Unlike the widget, they fold to fit a phone or a sheet of paper. */
+function plainTable(table, rows, columns) {
+  const header = (column) =>
+    element("th", { className: column.kind, title: column.text }, headingOf(column));
+  const cell = (column, row) => {
+    const made = element("td", { className: column.kind }, cellContent(column, row));
+    made.dataset.heading = headingOf(column);
+    return made;
+  };
+  const line = (row) => {
+    const opens = table.hasPairs && { className: "opens", onclick: () => openRow(table, row) };
+    return element(
+      "tr",
+      opens,
+      columns.map((column) => cell(column, row)),
+    );
+  };
+  const head = element("thead", {}, element("tr", {}, columns.map(header)));
+  return element("table", {}, head, element("tbody", {}, rows.map(line)));
 }
 
 function showShortlists() {
-  const card = (table) =>
-    element("section", { className: "card" }, element("h2", {}, table.title), sortableTable(table));
+  const card = ({ title, table: name, rows, columns: names }) => {
+    const columns = names.map((column) => columnOf(tables[name], column));
+    const heading = element(
+      "h2",
+      {},
+      title,
+      button("See all", () => openTable(tables[name], "")),
+    );
+    const parts = [heading, plainTable(tables[name], rows, columns), glossary(columns)];
+    return element("section", { className: "card" }, parts);
+  };
   byId("shortlists").append(...data.shortlists.map(card));
 }
 
-function showTables() {
-  const tables = Object.values(data.tables);
-  let current = tables[0];
-  const tabs = tables.map((table) =>
-    element("button", { onclick: () => show((current = table)) }, table.title),
-  );
+let sheet; // the open table: {table, widget, rows}
 
-  function show() {
-    const text = byId("sift").value;
-    const wanted = new Set(findGenes(text));
-    const names = (cells) =>
-      current.columns.some(({ kind }, at) => kind === "gene" && wanted.has(cells[at]));
-    tabs.forEach((tab, at) => (tab.ariaPressed = tables[at] === current));
-    byId("table").replaceChildren(
-      sortableTable(current, text ? current.rows.filter(names) : current.rows),
-    );
+/** Answers the widget's request for a page, and says what is shown. */
+function pageOfRows(table, { page, size, sort = [], filter = [] }) {
+  const column = (field) => table.columns[field.slice(1)];
+  const gene = byId("sift").value.trim();
+  const tests = filter.map(({ field, value }) => cellTest(column(field), value));
+  if (gene) tests.push(geneTest(table, gene));
+  let rows = table.rows.filter((row) => tests.every((test) => test(row)));
+  for (const { field, dir } of sort) rows = sorted(table, rows, column(field), dir === "asc" || -1);
+  const shown = rows.slice((page - 1) * size, page * size);
+  if (sheet.table === table) {
+    const said = filter.map(({ field, value }) => `${headingOf(column(field))} ${value}`);
+    sheet.rows = rows;
+    byId("rows").value = account(table, rows, gene ? [`gene ${gene}`, ...said] : said);
+    const part = note(`${count(shown.length)} of those rows are printed.`);
+    byId("printed").replaceChildren(plainTable(table, shown, table.columns), part);
   }
+  return { last_page: Math.ceil(rows.length / size) || 1, data: shown.map((row) => ({ row })) };
+}
 
-  byId("tabs").append(...tabs);
-  byId("sift").oninput = show;
-  if (current) show();
-  else byId("tables").remove();
+function account({ name, rows: held, total }, rows, filters) {
+  const matches = `${count(rows.length)} of ${counted(held.length, "row")} match`;
+  const lacking = ` The page holds ${count(held.length)} of the ${count(total)} in ${name}.tsv.`;
+  const said = filters.length ? `Filtered by ${filters.join(", ")}: ${matches}` : "";
+  return `${said || counted(held.length, "row")}.${held.length < total ? lacking : ""}`;
+}
+
+function showTable(table) {
+  const definition = (column, at) => ({
+    field: `c${at}`,
+    titleFormatter: () => element("span", { title: column.text }, headingOf(column)),
+    formatter: (cell) => cellContent(column, cell.getData().row),
+    headerFilter: "input",
+    headerFilterPlaceholder: column.kind === "number" && column.name !== "sign" ? "< or >" : "",
+    hozAlign: column.kind === "number" ? "right" : "left",
+    frozen: at === 0,
+    minWidth: 70,
+    maxInitialWidth: 320,
+  });
+  sheet?.widget.destroy();
+  sheet = { table, rows: table.rows };
+  sheet.widget = new Tabulator(byId("table").appendChild(element("div")), {
+    columns: table.columns.map(definition),
+    ajaxURL: "page",
+    ajaxRequestFunc: async (_url, _config, wanted) => pageOfRows(table, wanted),
+    ...{ paginationMode: "remote", sortMode: "remote", filterMode: "remote", dataLoader: false },
+    ...{ pagination: true, paginationSize: PAGE_ROWS, paginationSizeSelector: [15, 50, 200] },
+    ...{ layout: "fitDataFill", renderVertical: "basic", columnHeaderSortMulti: false },
+    ...{ headerFilterLiveFilterDelay: 150, placeholder: "No row matches." },
+  });
+  sheet.widget.on("rowClick", (_event, row) => openRow(table, row.getData().row));
+  byId("table").replaceChildren(sheet.widget.element);
+  byId("table").className = table.hasPairs ? "opens" : "";
+  byId("about").textContent = `${table.name}.tsv. ${table.about}`;
+  byId("meanings").replaceChildren(glossary(table.columns));
+  [...byId("tabs").children].forEach((tab, at) => (tab.ariaPressed = SHEETS[at] === table));
+}
+
+function openTable(table, gene) {
+  byId("sift").value = gene;
+  showTable(table);
+  byId("tables").scrollIntoView();
+}
+
+function showTables() {
+  byId("tabs").append(...SHEETS.map((table) => button(table.name, () => showTable(table))));
+  byId("sift").oninput = () => sheet.widget.setPage(1);
+  byId("clear").onclick = () => openTable(sheet.table, "");
+  byId("download").onclick = () => saveTable(sheet.table, sheet.rows);
+  byId("copy-rows").onclick = (event) => copy(tableText(sheet.table, sheet.rows), event);
+  showTable(tables.edges ?? tables.leads ?? SHEETS[0]);
 }

@@ -1,0 +1,58 @@
+// Choosing and ordering a table's rows. Tabulator is given only the page of them that it shows.
+
+const collator = new Intl.Collator("en", { numeric: true });
+const COMPARISONS = {
+  "<": (a, b) => a < b,
+  "<=": (a, b) => a <= b,
+  ">": (a, b) => a > b,
+  ">=": (a, b) => a >= b,
+  "=": (a, b) => a === b,
+};
+
+/** A number as people type it, with a decimal comma or as the page shows it; NaN if it is none. */
+const typedNumber = (text) =>
+  Number(
+    text
+      .trim()
+      .replace(/^(-?[1-9]\d{0,2}),(\d{3})$/, "$1$2")
+      .replace(",", ".") || NaN,
+  );
+
+/** A test of rows, from what was typed under a heading: a limit such as `< 0.01`, or any text. */
+function cellTest(column, typed) {
+  const text = typed.replace("≤", "<=").replace("≥", ">=").replace("−", "-").trim().toLowerCase();
+  const [, comparison, number] = text.match(/^([<>]=?|=)(.*)/) ?? [];
+  if (column.kind === "number" && comparison) {
+    const [passes, limit] = [COMPARISONS[comparison], typedNumber(number)];
+    return (row) => column.cells[row] !== null && passes(column.cells[row], limit);
+  }
+  const wanted = typedNumber(text);
+  if (column.kind === "number" && !Number.isNaN(wanted)) {
+    return (row) => [column.cells[row], Number(column.cells[row]?.toPrecision(3))].includes(wanted);
+  }
+  const id = (row) => (column.kind === "gene" ? genes.id[column.cells[row]] : "");
+  return (row) => `${formatCell(column, row, Infinity)} ${id(row)}`.toLowerCase().includes(text);
+}
+
+function geneTest(table, text) {
+  const wanted = new Set(findGenes(text));
+  const columns = table.columns.filter(({ kind }) => kind === "gene");
+  return (row) => columns.some(({ cells }) => wanted.has(cells[row]));
+}
+
+/** A number for each row, or null for a blank: the value, or the text's place in the alphabet. */
+function sortKeys(table, column) {
+  if (column.kind === "number" || column.kind === "flag") return column.cells;
+  const texts = table.rows.map((row) => formatCell(column, row));
+  const places = new Map([...new Set(texts)].sort(collator.compare).map((text, at) => [text, at]));
+  return texts.map((text) => (text ? places.get(text) : null));
+}
+
+/** Blanks come last either way. */
+function sorted(table, rows, column, direction) {
+  const keys = (column.keys ??= sortKeys(table, column));
+  const [filled, blank] = [true, false].map((has) =>
+    rows.filter((r) => (keys[r] !== null) === has),
+  );
+  return filled.sort((a, b) => direction * (keys[a] - keys[b])).concat(blank);
+}
