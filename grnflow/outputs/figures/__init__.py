@@ -8,16 +8,19 @@ import pandas as pd
 
 from grnflow.outputs.canvas import Drawing, styled
 from grnflow.outputs.diagram import Diagram, diagram_of, shorten
+from grnflow.outputs.diagram.marks import ROLES
 from grnflow.outputs.figures.curves import draw_curves
 from grnflow.outputs.figures.degrees import draw_degrees
-from grnflow.outputs.figures.heatmap import draw_heatmap
+from grnflow.outputs.figures.heatmap import Strip, draw_heatmap
 from grnflow.outputs.figures.network import draw_network, draw_no_network
 from grnflow.outputs.figures.power_law import fit_power_law
 from grnflow.outputs.figures.samples import draw_samples
 from grnflow.outputs.figures.tuning import draw_tuning
+from grnflow.outputs.groups import Groups
 from grnflow.outputs.once import once_per_result
+from grnflow.outputs.palette import GROUPS, ROLE_SHADES
 from grnflow.result import Result
-from grnflow.stats.arrays import evenly
+from grnflow.stats.arrays import Indices, evenly
 from grnflow.stats.transforms import unit_rows
 
 HEATMAP_GENES = 80
@@ -68,8 +71,10 @@ def _heatmap(result: Result, diagram: Diagram) -> Drawing:
     expression = result.study.expression
     nodes = diagram.nodes.nlargest(HEATMAP_GENES, "degree")
     values, samples = result.study.measured(list(nodes["gene"])), expression.samples
+    columns = np.arange(len(samples))
     if pairs := result.study.contrasts:
-        samples = np.concatenate([samples[treated] for treated, _ in pairs])
+        columns = np.concatenate([treated for treated, _ in pairs])
+        samples = samples[columns]
         values = np.hstack([values[:, t] - values[:, c].mean(axis=1)[:, None] for t, c in pairs])
         unit, scaled = "Log fold change", "less the mean of each sample's controls"
     else:
@@ -85,8 +90,17 @@ def _heatmap(result: Result, diagram: Diagram) -> Drawing:
     if len(shown) < len(samples):
         caption += f" {len(shown)} of the {len(samples):,} samples are shown."
     names = [shorten(sample) for sample in samples[shown]]
-    figure = draw_heatmap(values[:, shown], list(nodes["label"]), names, unit)
+    roles = pd.Index(list(ROLES)).get_indexer(nodes["role"])
+    by_role = Strip("Genes", list(ROLES.values()), ROLE_SHADES, roles)
+    strips = by_role if len(set(roles)) > 1 else None, _by_group(result, columns[shown])
+    figure = draw_heatmap(values[:, shown], list(nodes["label"]), names, unit, *strips)
     return Drawing("heatmap", figure, caption)
+
+
+def _by_group(result: Result, columns: Indices) -> Strip | None:
+    groups = Groups.among(labels := result.interpretation.labels)
+    names = list(map(shorten, groups.names))
+    return Strip("Samples", names, GROUPS, groups.of(labels[columns])) if names else None
 
 
 def _activities(result: Result) -> Drawing:
@@ -106,7 +120,7 @@ def _activities(result: Result) -> Drawing:
         f"{what}, for the regulators in which it varies most. An activity is the weighted sum of "
         "a regulon's standardised genes, and regulons hold unconfirmed targets too."
     )
-    genes = [shorten(result.symbol(gene)) for gene in table.index]
+    genes = [shorten(result.label(gene)) for gene in table.index]
     figure = draw_heatmap(table.to_numpy(), genes, list(map(shorten, table.columns)), "Activity")
     return Drawing("activities", figure, caption)
 
@@ -119,7 +133,8 @@ def _samples(result: Result) -> Drawing:
     )
     if (components["doubt"] != "").any():
         caption += " A ring marks an outlier, or a replicate that may have been swapped."
-    return Drawing("samples", draw_samples(components), caption)
+    figure = draw_samples(components, Groups.among(result.interpretation.labels))
+    return Drawing("samples", figure, caption)
 
 
 def _degrees(result: Result) -> Drawing:

@@ -8,23 +8,22 @@ from matplotlib.figure import Figure
 
 from grnflow.outputs.canvas import sheet, text_widths
 from grnflow.outputs.diagram import shorten
+from grnflow.outputs.groups import Groups
 from grnflow.outputs.palette import FAINT, MUTED, SERIES
 
 _SIDE, _ROW, _SIZE, _NAMED = 190, 10, 7, 10
 _MARKERS = "os^"
 
 
-def draw_samples(components: pd.DataFrame) -> Figure:
-    """Marked by their labels, of which the commonest get a key. Both axes have one scale."""
+def draw_samples(components: pd.DataFrame, groups: Groups) -> Figure:
+    """Marked by their groups. Both axes have one scale."""
     points = components[["pc1", "pc2"]].to_numpy()
     centre, span = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0).max() or 1
     x, y = (_SIDE / 2 + (points - centre) * (1, -1) * (_SIDE - 20) / span).T
-    labels = components["label"]
-    common = labels[labels != ""].value_counts(sort=False).nlargest(_SIDE // _ROW)
-    keyed = sorted(common.index)
+    labels, keyed = components["label"], groups.names
     names = [shorten(label) for label in keyed]
     key_width = text_widths(names, _SIZE).max() + 22 if names else 0
-    figure, axes = sheet(-24, -10, _SIDE + key_width + 10, _SIDE + 24)
+    figure, axes = sheet(-24, -10, _SIDE + key_width + 10, _SIDE + 28)
     axes.plot([0, 0, _SIDE], [0, _SIDE, _SIDE], color=MUTED, lw=0.6)
     style: dict[str, Any] = {"ms": np.clip(40 / np.sqrt(len(x)), 1.5, 5), "mew": 0, "ls": ""}
     rest = ~labels.isin(keyed).to_numpy()

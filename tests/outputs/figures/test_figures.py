@@ -5,12 +5,15 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 
 from grnflow.core.network import edge_table
+from grnflow.core.roles import Roles
 from grnflow.engines.ggm.published import tunings
 from grnflow.outputs import figures
 from grnflow.outputs.canvas import Drawing
 from grnflow.outputs.figures.curves import draw_curves
+from grnflow.outputs.palette import GROUPS, ROLE_SHADES
 from tests.outputs.made import GENES, awkward_result, result_of
 
 
@@ -61,3 +64,17 @@ def test_the_heatmap_shows_change_from_the_controls(controls, monkeypatch):
     first, second, treated = result.study.expression.values[1]
     assert (samples, unit) == (["s2"], "Log fold change")
     np.testing.assert_allclose(values[genes.index(GENES[1])], treated - (first + second) / 2)
+
+
+def test_the_heatmap_marks_each_sample_s_group_and_each_gene_s_role():
+    sheet = pd.DataFrame({"group": ["day 10", "day 2"] * 6}, [f"s{n}" for n in range(12)])
+    result = awkward_result(sheet=sheet, compare="group")
+    roles = Roles(np.arange(3), np.arange(3, 8))
+    result = replace(result, network=replace(result.network, roles=roles))
+    heatmap = next(chart for chart in figures.charts(result) if chart.name == "heatmap")
+    axes, words = heatmap.figure.axes[0], texts(heatmap.svg)
+    assert words[:6] == ["Samples", "day 2", "day 10", "Genes", "candidate regulator", "target"]
+    beside, above = (map(to_hex, image.get_array().reshape(-1, 4)) for image in axes.images[:2])
+    genes, samples = words[6:14], words[14:26]
+    assert list(beside) == [ROLE_SHADES[gene in GENES[3:]] for gene in genes]
+    assert list(above) == [GROUPS[sheet["group"][sample] == "day 10"] for sample in samples]
