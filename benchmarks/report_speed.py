@@ -1,84 +1,95 @@
-"""What the report and the figures add to a run, and how soon the page opens.
+"""What the command costs beyond its engine, and how a page of 100,000 edges behaves.
 
-GRNFLOW_DATA=... python benchmarks/report_speed.py
+python benchmarks/report_speed.py [page] [tiny] [genome]
+
+`tiny` compares with another release's command, if GRNFLOW_BASELINE gives its path.
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import harness
+from jobs import Job
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
-QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
+COMMAND = Path(sys.executable).with_name("grnflow")
+SORT = """new Promise((done) => {
+    const started = performance.now(), drawn = () => done((performance.now() - started) / 1000);
+    const watch = new MutationObserver(() => requestAnimationFrame(() => setTimeout(drawn)));
+    watch.observe(all("#printed")[0], {childList: true});
+    all("#table .tabulator-col-title")[%d].click();
+})"""
 
 
-def run_seconds(recipe, folder, *overrides):
-    """The least wall and CPU time of three runs of the command."""
-    command = [Path(sys.executable).with_name("grnflow"), "run", recipe, "-o", folder]
-    command += ["--workers=1", *(f"--set={override}" for override in overrides)]
-    times = []
-    for _ in range(3):
-        wall, cpu = time.perf_counter(), sum(os.times()[2:4])
-        subprocess.run(command, check=True, capture_output=True)
-        times.append((time.perf_counter() - wall, sum(os.times()[2:4]) - cpu))
-    return [min(column) for column in zip(*times, strict=True)]
+def seconds(function):
+    """Wall and CPU, with that of child processes."""
+    wall, cpu = time.perf_counter(), sum(os.times()[:4])
+    function()
+    return time.perf_counter() - wall, sum(os.times()[:4]) - cpu
 
 
-def added(name, folder):
-    recipe = ROOT / "recipes" / f"{name}.yaml"
-    without = run_seconds(recipe, folder, "report=false", "figures=false")
-    wall, cpu = run_seconds(recipe, folder)
-    return {"job": name, "added wall s": wall - without[0], "added CPU s": cpu - without[1]}
+def run(command, recipe, folder, *options):
+    line = [command, "run", recipe, "-o", folder, *options]
+    return seconds(lambda: subprocess.run(line, check=True, capture_output=True))
 
 
-def big(folder):
-    """A million random edges among 5,000 genes in 20,000 samples. Imports are not counted."""
-    from grnflow.outputs.figures import write_figures
+def page(folder):
+    """100,000 edges among 20,000 genes, with random values in all columns. Wall seconds."""
     from grnflow.outputs.report import write_report
-    from tests.outputs.made import random_result
+    from tests.outputs.made import crowded_result
+    from tests.outputs.report.browsers import Chromium, Firefox
 
-    made, seconds = random_result(5000, 1_000_000, samples=20_000), []
-    for result in replace(made), replace(made):
-        _ = result.nodes, result.regulators  # a run has these already, for its tables
-        started = time.process_time()
-        write_figures(result, folder)
-        write_report(result, folder)
-        seconds.append(time.process_time() - started)
-    return {"job": "a million edges", "added CPU s": min(seconds)}
+    result, report = crowded_result(), folder / "report.html"
+    write_report(result, folder)
+    written = seconds(lambda: write_report(result, folder))[1]
+    for kind in Chromium, Firefox:
+        browser = kind(folder)
+        opens = [seconds(lambda b=browser: (b.open(report), b.settle()))[0] for _ in range(3)]
+        sorts = [browser.js(SORT % column) for column in (0, 1, 4, 5, 8)]
+        yield {
+            "browser": kind.__name__,
+            "written in CPU s": written,
+            "MB": report.stat().st_size / 1e6,
+            "opens first": opens[0],
+            "opens again": min(opens),
+            "slowest sort": max(sorts),
+            "requests or errors": len(browser.complaints()),
+        }
+        browser.close()
 
 
-def opening(folder):
-    """Time to the second frame in Chromium: wall, and CPU in the page's process."""
-    from playwright.sync_api import sync_playwright
+def tiny(folder):
+    """recipes/example.yaml: the least of five runs each, taken in turn."""
+    jobs = {"this": [COMMAND], "bare": [COMMAND, "--set=report=false", "--set=figures=false"]}
+    if baseline := os.environ.get("GRNFLOW_BASELINE"):
+        jobs["baseline"] = [baseline]
+    times, recipe = {name: [] for name in jobs}, ROOT / "recipes/example.yaml"
+    for _ in range(5):
+        for name, (command, *options) in jobs.items():
+            times[name].append(run(command, recipe, folder / name, *options))
+    for name, runs in times.items():
+        wall, cpu = map(min, zip(*runs, strict=True))
+        yield {"command": name, "wall s": wall, "CPU s": cpu}
 
-    report = folder / "report.html"
-    facts = {"page MB": report.stat().st_size / 1e6}
-    if not (path := shutil.which("chromium")):
-        return facts
-    with sync_playwright() as playwright:
-        flags = [f"--disable-{feature}" for feature in QUIET]
-        page = playwright.chromium.launch(executable_path=path, args=flags).new_page()
-        session = page.context.new_cdp_session(page)
-        session.send("Performance.enable")
-        started = time.perf_counter()
-        page.goto(report.as_uri())
-        page.evaluate("new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))")
-        wall = time.perf_counter() - started
-        metrics = {m["name"]: m["value"] for m in session.send("Performance.getMetrics")["metrics"]}
-    return facts | {"opens wall s": wall, "opens CPU s": metrics["ProcessTime"]}
+
+def genome(folder):
+    """The command against `grnflow.infer`, in CPU seconds with one worker."""
+    for engine in "direct", "pairwise":
+        job = Job(engine, 20_000, 128, 1_500, 20_000)
+        recipe = job.write(folder)
+        Job(engine, 60, 40, 10, 20).infer()  # load the kernels
+        python = seconds(lambda job=job: job.infer(1))[1]
+        command = run(COMMAND, recipe, folder / engine, "--workers=1")[1]
+        yield {"job": job, "python": python, "command": command, "1.3x + 2 s": 1.3 * python + 2}
 
 
 if __name__ == "__main__":
-    harness.data_folder()
+    parts = {part.__name__: part for part in (page, tiny, genome)}
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "result"
-        places = {name: folder / name for name in ("papers/lignin", "example")}
-        rows = [added(name, place) | opening(place) for name, place in places.items()]
-        harness.show("Report and figures", [*rows, big(folder) | opening(folder)])
+        for name in sys.argv[1:] or parts:
+            harness.show(parts[name].__doc__, list(parts[name](Path(scratch))))

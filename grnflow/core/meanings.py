@@ -68,7 +68,7 @@ COMMON: Meanings = {
         "regulator.",
         heading="number of rivals",
     ),
-    "rivals": "Those other sources, best first; at most 40.",
+    "rivals": Meaning("Those other sources, best first; at most 40.", heading="best rivals"),
     "nodes.in_degree": "Edges into the gene, with those of unknown direction.",
     "nodes.out_degree": "Edges out of the gene, with those of unknown direction.",
     "regulators.rank": "The candidate's place in its layer; 1 is best.",

@@ -53,15 +53,19 @@ def symbol_columns(result: Result, stem: str, table: pd.DataFrame) -> dict[str, 
     if not result.study.symbols or "symbol" in table:
         return {}
     symbols = dict(zip(result.genes["gene"], result.genes["symbol"], strict=True))
+
+    def in_symbols(cell: str) -> str:
+        if cell in symbols:
+            return str(symbols[cell])
+        ids = split_genes(cell, symbols)
+        return SEPARATOR.join(map(symbols.get, ids, ids))
+
     added = {}
     for name in gene_columns(stem, table, pd.Index(result.network.genes)) + gene_list_columns(
         table
     ):
         codes, cells = pd.factorize(table[name])
-        named = (
-            SEPARATOR.join([symbols.get(gene, gene) for gene in split_genes(cell, symbols)])
-            for cell in cells
-        )
+        named = map(in_symbols, cells.tolist())
         column = pd.Series(np.array([*named, ""], object)[codes], table.index, object)
         added["symbol" if name == "gene" else f"{name}_symbol"] = column
     return {name: column for name, column in added.items() if name not in table}

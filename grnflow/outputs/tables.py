@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +32,19 @@ def write_table(
 ) -> None:
     """Write a table without its index. `digits=None` keeps every digit."""
     text = _text_format(separator)
-    formats: dict[str, Callable[[Any], str]] = {
-        "text": text,
-        "boolean": lambda flag: "true" if flag else "false",
-        "integer": str,
-        "number": f"%.{digits}g".__mod__ if digits else lambda x: repr(x).removesuffix(".0"),
+    number = f"%.{digits}g".__mod__ if digits else lambda x: repr(x).removesuffix(".0")
+    special = re.compile(f"[{separator}\"\r\n]|\0['=+@\t-]")
+
+    def texts(values: list[Any]) -> Iterable[str]:
+        """One search of them all shows that most columns can stand as they are."""
+        cells = list(map(str, values))
+        return map(text, cells) if special.search("\0".join(["", *cells])) else cells
+
+    formats: dict[str, Callable[[list[Any]], Iterable[str]]] = {
+        "text": texts,
+        "boolean": lambda flags: ("true" if flag else "false" for flag in flags),
+        "integer": partial(map, str),
+        "number": partial(map, number),
     }
     with path.open("w", encoding="utf-8", newline="") as file:
         if header:
@@ -55,10 +64,10 @@ def _text_format(separator: str) -> Callable[[object], str]:
     return text
 
 
-def _cells(column: pd.Series, as_text: Callable[[Any], str]) -> list[str]:
+def _cells(column: pd.Series, as_texts: Callable[[list[Any]], Iterable[str]]) -> list[str]:
     """Each distinct value is formatted once, which is several times quicker than `to_csv`."""
     codes, values = pd.factorize(column)
-    texts = [*map(as_text, values.tolist()), ""]  # the code of a gap is -1
+    texts = [*as_texts(values.tolist()), ""]  # the code of a gap is -1
     return np.array(texts, dtype=object)[codes].tolist()
 
 

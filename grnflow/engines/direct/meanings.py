@@ -22,6 +22,8 @@ MEANINGS: Meanings = {
     "activity_correlation": "The target's correlation with the source's activity, as its other "
     "targets in the prior show it. Empty if that was not tested.",
     "oriented_by": ORIENTED_BY,
+    "rejected.p_value": "How often chance alone would give so strong a link, for one pair taken "
+    "alone. It is set to 1 where the pair could not have passed.",
     "rejected.reason": Meaning(
         "Why the pair is no edge.",
         {

@@ -97,7 +97,7 @@ def _diverging(values: Floats) -> Floats:
 def _draw_key(axes: Axes, key: list[tuple[str, str]], left: float) -> None:
     places = np.arange(len(key)) * (_ROW + 2) + 3.5
     colours = [colour for _, colour in key]
-    axes.scatter(np.full(len(key), left + 3.5), places, _SIZE**2, colours, "s", linewidths=0)
+    axes.scatter(np.full(len(key), left + 3.5), places, _SIZE**2, colours, marker="s", linewidths=0)
     for (name, colour), y in zip(key, places, strict=True):
         indent, weight = (0, "bold") if colour == "none" else (10, "normal")
         axes.text(left + indent, y + 2.5, name, size=_SIZE, weight=weight)

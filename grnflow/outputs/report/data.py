@@ -58,6 +58,7 @@ def page_data(result: Result, diagram: Diagram) -> tuple[Json, bytes]:
         "samples": samples,
         "tables": {stem: _table(stem, table, genes, places) for stem, table in held.items()},
         "shortlists": [shortlist._asdict() for shortlist in shortlists(result, held)],
+        "ranksCandidates": result.network.regulators is not None,
         "evidence": ["leads", *result.tables],
         "drawing": _drawing(diagram, genes, held.get("edges")),
     }

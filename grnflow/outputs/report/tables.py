@@ -27,7 +27,7 @@ _ADDED = {
 }
 _ABOUT = {
     "edges": "The network: the pairs that passed, by score.",
-    "regulators": "The candidates: those that were kept, then the nearest misses.",
+    "regulators": "The candidates: those that were kept, then the others by rank.",
     "genes": "Every gene that preparation kept, with its number of edges.",
     "leads": "The best pairs that did not pass. They are unconfirmed, and have no error rate.",
     "regulons": "Each regulator's edges, filled up with its best unconfirmed pairs.",

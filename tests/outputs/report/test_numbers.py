@@ -221,7 +221,8 @@ def check_gene(gene, panel, folder, tables):
         }
         sets = tables["enrichment"].query("source == @gene").head(5)[["overlap", "q_value"]]
         assert all(agrees(*pair) for pair in zip(panel["sets"], sets.to_numpy().flat, strict=True))
-    assert len(ranks) == 0 or any(table == "regulators" for table, *_ in panel["facts"])
+    is_ranked = len(ranks) > 0 if "outcome" in ranks else ranks["selected"].any()
+    assert any(table == "regulators" for table, *_ in panel["facts"]) == is_ranked
     for table, column, said in panel["facts"]:
         if table == "activities":
             assert numbers(said) == pytest.approx(means[column].tolist(), rel=0.01, abs=0.001)

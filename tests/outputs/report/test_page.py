@@ -197,7 +197,7 @@ def test_a_gene_s_neighbourhood_and_awkward_edges(page, paths):
 
     page.click("#its-regulators button")
     assert facts(page)["p-value"] == "≈ 0"
-    assert facts(page)["rivals"] == 'CAD (twin2), a,"b" & <c>, @SUM(1)'
+    assert facts(page)["best rivals"] == 'CAD (twin2), a,"b" & <c>, @SUM(1)'
     assert page.texts(".sides summary") == ["in prioryes", "expression factor7.50"]
     assert "too small to compute" in page.text("[data-column='edges.p_value'] p")
     assert "does not say" in page.text(f"[data-column='edges.{HEADING}'] p")

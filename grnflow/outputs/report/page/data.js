@@ -36,6 +36,11 @@ function rowsWith(table, name, value) {
   return table?.cells[name] ? table.rows.filter((row) => table.cells[name][row] === value) : [];
 }
 
+/** The rows of a table of pairs that have a gene at either end. */
+function holding({ rows, cells }, gene) {
+  return rows.filter((row) => cells.source[row] === gene || cells.target[row] === gene);
+}
+
 /** The rows that join two genes: this way round first, then the other. */
 function rowsOfPair(table, source, target) {
   const along = (from, to) =>
@@ -51,8 +56,7 @@ const degree = (gene) =>
 /** A gene's edges on this page by side, strongest first, with their number in the whole network. */
 function neighbours(gene) {
   const own = { regulators: [], targets: [], undirected: [] };
-  for (const row of tables.edges?.rows ?? []) {
-    if (edges.source[row] !== gene && edges.target[row] !== gene) continue;
+  for (const row of tables.edges ? holding(tables.edges, gene) : []) {
     const side = edges.source[row] === gene ? "targets" : "regulators";
     own[edges.directed[row] ? side : "undirected"].push(row);
   }

@@ -108,7 +108,7 @@ function nearMisses(gene, sides) {
   const seen = new Set(sides.flatMap(({ rows }) => rows.map((row) => otherEnd(edges, row, gene))));
   const sources = data.evidence.map((name) => tables[name]).filter((table) => table?.hasPairs);
   const misses = sources.flatMap((table) =>
-    [...rowsWith(table, "target", gene), ...rowsWith(table, "source", gene)].flatMap((row) => {
+    holding(table, gene).flatMap((row) => {
       const [other, pair] = [
         otherEnd(table.cells, row, gene),
         [table.cells.source[row], table.cells.target[row]],
@@ -141,7 +141,8 @@ const firstRow = (title, table, [row]) =>
 /** Its rows in the tables that describe regulators. */
 function asRegulator(gene) {
   const { regulators, comparison, enrichment } = tables;
-  const ranks = rowsWith(regulators, "gene", gene);
+  const isRanked = (row) => data.ranksCandidates || regulators.cells.selected[row];
+  const ranks = rowsWith(regulators, "gene", gene).filter(isRanked);
   const compared = rowsWith(comparison, "source", gene).filter(
     (r) => comparison.cells.kind[r] === "activity",
   );

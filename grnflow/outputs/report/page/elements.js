@@ -1,6 +1,7 @@
 // Small pieces of the data as text and as elements. Users' text only ever becomes text nodes.
 
-const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
+const STYLE = getComputedStyle(document.body);
+const colour = (name) => STYLE.getPropertyValue(`--${name}`).trim();
 const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const UNEXPLAINED = "The engine does not say what this means.";
@@ -73,8 +74,8 @@ function cellContent(column, row) {
 /** What each column means, and each value that it takes. */
 function glossary(columns) {
   const entry = (column) => {
-    const used = Object.keys(column.values).length ? new Set(column.cells.map(String)) : new Set();
-    const values = Object.entries(column.values).filter(([value]) => used.has(value));
+    const isUsed = ([value]) => column.cells.some((cell) => `${cell}` === value);
+    const values = Object.entries(column.values).filter(isUsed);
     const item = ([value, text]) =>
       element("li", {}, column.name === "sign" ? "" : `${value.replaceAll("_", " ")}: `, text);
     const text = column.text || UNEXPLAINED;

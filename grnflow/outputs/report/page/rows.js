@@ -1,6 +1,5 @@
 // Choosing and ordering a table's rows. Tabulator is given only the page of them that it shows.
 
-const collator = new Intl.Collator("en", { numeric: true });
 const COMPARISONS = {
   "<": (a, b) => a < b,
   "<=": (a, b) => a <= b,
@@ -40,12 +39,17 @@ function geneTest(table, text) {
   return (row) => columns.some(({ cells }) => wanted.has(cells[row]));
 }
 
+/** So that `gene2` comes before `Gene10`. A collator would take several times as long. */
+const alphabetical = (text) => text.toLowerCase().replace(/\d+/g, (run) => run.padStart(12, "0"));
+
 /** A number for each row, or null for a blank: the value, or the text's place in the alphabet. */
 function sortKeys(table, column) {
   if (column.kind === "number" || column.kind === "flag") return column.cells;
   const texts = table.rows.map((row) => formatCell(column, row));
-  const places = new Map([...new Set(texts)].sort(collator.compare).map((text, at) => [text, at]));
-  return texts.map((text) => (text ? places.get(text) : null));
+  const keys = new Map([...new Set(texts)].map((text) => [text, alphabetical(text)]));
+  const places = new Map([...keys.values()].sort().map((key, at) => [key, at]));
+  keys.forEach((key, text) => keys.set(text, places.get(key)));
+  return texts.map((text) => (text ? keys.get(text) : null));
 }
 
 /** Blanks come last either way. */
