@@ -44,7 +44,7 @@ def _network(result: Result) -> list[str]:
         names = some(sorted(map(result.label, bare)), _NAMED)
         listed = f": {names}" if is_layered or len(bare) <= _NAMED else ""
         share = f"{len(bare):,} of {counted(len(targets), 'target')}"
-        sentences.append(f"No regulator was found for {share}{listed}.")
+        sentences.append(f"No edge was found for {share}{listed}.")
     return sentences
 
 

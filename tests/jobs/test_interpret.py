@@ -11,6 +11,7 @@ import grnflow
 from grnflow.jobs.verify import verify_result
 from grnflow.outputs.manifest import read_manifest, write_manifest
 from tests.groups import Grouped
+from tests.outputs.made import data_of
 
 RECIPE = """\
 inputs: {expression: matrix.tsv, samples: sheet.tsv}
@@ -37,14 +38,9 @@ def test_a_run_writes_and_reports_them(recipe, command):
     assert (folder / "activities.tsv").read_text().startswith("gene\t'=1+1\ts1\t")
     assert "tf1\twood\t'=sum()\t9\t" in (folder / "enrichment.tsv").read_text()
     page = (folder / "report.html").read_text(encoding="utf-8")
-    for part in (
-        "regulons.tsv",
-        "enrichment.tsv",
-        "comparison.tsv",
-        'id="activities"',
-        'id="samples"',
-    ):
-        assert part in page
+    assert {"regulons", "enrichment", "comparison"} <= data_of(page)["tables"].keys()
+    for figure in "activities", "samples":
+        assert f'data-name="{figure}"' in page
 
 
 def test_verify_covers_them(recipe):

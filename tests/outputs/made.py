@@ -1,5 +1,9 @@
 """Results made by hand, so that the outputs are tested apart from the engines."""
 
+import gzip
+import json
+import re
+from base64 import b64decode
 from dataclasses import replace
 
 import numpy as np
@@ -95,3 +99,8 @@ def crowded_result(genes=20_000, edges=100_000, samples=128):
     table = result.edges.assign(score=np.sort(rng.random(rows))[::-1], **own)
     rejected = table.rename(columns={"source": "target", "target": "source"})[::-1]
     return result_of(table, list(names), samples, own={"tables": {"rejected": rejected}})
+
+
+def data_of(page):
+    """What a report's scripts are given."""
+    return json.loads(gzip.decompress(b64decode(re.search('id="data".*?>(.*?)<', page)[1])))

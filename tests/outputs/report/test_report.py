@@ -1,7 +1,4 @@
-import gzip
-import json
 import re
-from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,16 +15,12 @@ from grnflow.outputs.report import prose, tables, write_report
 from grnflow.outputs.summary import findings
 from grnflow.recipe.load import load
 from grnflow.recipe.model import Recipe
-from tests.outputs.made import MARKUP, awkward_result, crowded_result, result_of
+from tests.outputs.made import MARKUP, awkward_result, crowded_result, data_of, result_of
 
 
 def page_of(result, folder):
     write_report(result, folder)
     return (folder / "report.html").read_text(encoding="utf-8")
-
-
-def data_of(page):
-    return json.loads(gzip.decompress(b64decode(re.search('id="data".*?>(.*?)<', page)[1])))
 
 
 def cells(data, table):
@@ -62,11 +55,11 @@ def test_each_gene_keeps_its_nearest_miss(tmp_path, monkeypatch):
     assert cells(data_of(page_of(result, tmp_path)), "rejected")["score"] == [4, 3, 1]
 
 
-def test_the_summary_names_the_targets_without_a_regulator():
+def test_the_summary_names_the_targets_without_an_edge():
     result = awkward_result()
     result = replace(result, network=replace(result.network, edges=result.edges[1:]))
     assert findings(result)[0].startswith("The network has 7 edges among 7 genes")
-    assert "No regulator was found for 1 of 8 targets: =1+1." in findings(result)
+    assert "No edge was found for 1 of 8 targets: =1+1." in findings(result)
 
 
 def test_methods_say_that_data_are_simulated_and_give_the_thresholds():
