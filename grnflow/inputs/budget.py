@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from grnflow.errors import UserError
 from grnflow.runtime.machine import available_memory
@@ -31,3 +32,10 @@ def afford(needed_bytes: float, name: str) -> None:
             f"{name} expands to more than can be read in {budget / 1e9:.2g} GB of memory. Give "
             "the job more (compute.memory, such as 16GB), or give a smaller file."
         )
+
+
+def stored_bytes(element: Any) -> int:
+    """The size of an HDF5 array, or of a group of them, once it is unpacked."""
+    return (
+        sum(map(stored_bytes, element.values())) if hasattr(element, "values") else element.nbytes
+    )

@@ -16,13 +16,13 @@ from grnflow.core.view import View
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.budget import reading_within
 from grnflow.inputs.combine import combine
-from grnflow.inputs.gene_lists import named_genes
 from grnflow.inputs.ids import DATE
 from grnflow.inputs.probes import map_probes
-from grnflow.inputs.readers.h5ad import from_anndata
+from grnflow.inputs.readers.annotated import from_anndata
 from grnflow.inputs.readers.orientation import gene_likeness
 from grnflow.inputs.readers.table import Table
 from grnflow.inputs.samples import join_sheet
+from grnflow.inputs.wanted import named_genes
 from grnflow.recipe.inputs import MatrixFile
 from grnflow.recipe.model import Recipe
 

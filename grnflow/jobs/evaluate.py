@@ -15,8 +15,9 @@ from grnflow.core.study import Truth
 from grnflow.errors import UserError, counted, some
 from grnflow.evaluate import check_truth, evaluate_network
 from grnflow.inputs.edges import ENDS, EdgeList, read_edges
-from grnflow.inputs.gene_lists import read_gene_list, words_in
+from grnflow.inputs.gene_lists import read_gene_list
 from grnflow.inputs.ids import IdMatcher
+from grnflow.inputs.wanted import words_in
 from grnflow.jobs.edge_lists import Universe, listed_network
 from grnflow.outputs import records
 from grnflow.outputs.folder import Destination

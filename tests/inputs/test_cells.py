@@ -9,6 +9,7 @@ from scipy import sparse
 
 import grnflow
 from grnflow.errors import UserError
+from grnflow.inputs import from_memory, read_dataset
 
 GENES = [f"Gene{number}" for number in range(60)]
 COUNTS = np.random.default_rng(0).poisson(np.geomspace(0.3, 9, 60), (120, 60)).astype(np.float32)
@@ -102,6 +103,45 @@ def test_a_loom_file_gives_what_its_matrix_does(tmp_path):
     (tmp_path / "a.loom").write_bytes(b"no loom")
     with pytest.raises(UserError, match="not a loom file"):
         run(tmp_path, "a.loom")
+
+
+def test_a_loom_file_is_read_as_an_h5ad_file_is(cells, inputs):
+    """With a z-scored matrix, marks as bytes, escaped names, and lying either way round."""
+    genes = {"Gene": np.array(GENES[:50], "S"), "hv": np.uint8(np.arange(50) < 30)}
+    names = {"CellID": np.array([b"\xe9", *(b"&#946;%d" % at for at in range(1, 120))])}
+    roles = {"sources": GENES[:3]}
+    for rows, columns, turn in (genes, names, np.transpose), (names, genes, np.asarray):
+        with h5py.File(inputs.folder / "a.loom", "w") as store:
+            counts = turn(COUNTS[:, :50])
+            store["matrix"] = turn(cells.X) if rows is genes else counts
+            store["layers/counts"] = counts
+            for group, table in ("row_attrs", rows), ("col_attrs", columns):
+                labels, *marks = table
+                store[f"{group}/{'Gene' if table is rows else 'CellID'}"] = table[labels]
+                store.update({f"{group}/{name}": table[name] for name in marks})
+        data = read_dataset(
+            inputs.recipe(inputs={"expression": "a.loom"}, roles=roles), inputs.audit
+        )
+        np.testing.assert_array_equal(data.values.toarray(), COUNTS[:, :50].T)
+        assert (data.gene_sets["hv"], data.samples[1]) == (GENES[:30], "β1")
+
+
+@pytest.mark.parametrize(
+    ("names", "best"),
+    [
+        (["logcounts", "raw_counts"], "raw_counts"),
+        (["ambient_counts", "counts"], "counts"),
+        (["zcounts", "raw"], "raw"),
+    ],
+)
+def test_the_same_counts_are_chosen_on_disk_and_in_memory(cells, inputs, names, best):
+    layers = {name: COUNTS[:, :50] if name == best else COUNTS[:, 10:] for name in names}
+    cells.layers = layers | ({"zcounts": cells.X} if "zcounts" in names else {})
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        cells.write_h5ad(inputs.folder / "a.h5ad")
+    recipe = inputs.recipe(inputs={"expression": "a.h5ad"})
+    for data in read_dataset(recipe, inputs.audit), from_memory(cells, recipe, inputs.audit):
+        np.testing.assert_array_equal(data.values, COUNTS[:, :50].T)
 
 
 def test_rare_genes_that_meet_by_chance_do_not_lead_and_make_no_replicates():

@@ -51,14 +51,12 @@ def foreign_columns(values: Floats, headings: list[str], unread: Floats) -> Mask
     bulk = _Samples(some[:, plain[evenly(len(plain), _JUDGED_COLUMNS)]])
     samples = {stem(headings[at]): at for at in plain} if any(doubts) else {}
     is_foreign = np.zeros(len(headings), dtype=bool)
-    is_odd[_JUDGED_COLUMNS // 2 : -_JUDGED_COLUMNS // 2] = (
-        False  # cells' barcodes all have odd shapes
-    )
+    # Cells' barcodes all have odd shapes.
+    is_odd[_JUDGED_COLUMNS // 2 : -_JUDGED_COLUMNS // 2] = False
     for at in np.flatnonzero(is_suspect | is_odd):
         is_foreign[at] = unread[at] > 0.5 or bulk.excludes(some[:, at], is_suspect[at])
-        if (
-            own := samples.get(doubts[at] or "")
-        ) is not None:  # an error follows its sample, at another size
+        # An error follows its sample, at another size.
+        if (own := samples.get(doubts[at] or "")) is not None:
             size, other = (np.nansum(np.abs(some[:, one])) for one in (at, own))
             is_foreign[at] |= not 0.7 * other < size < 1.4 * other
     return is_foreign & is_suspect | _at_margins(is_foreign)

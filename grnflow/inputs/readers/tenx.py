@@ -12,9 +12,8 @@ from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, counted, import_extra, some, suggest
-from grnflow.inputs.budget import afford
+from grnflow.inputs.budget import afford, stored_bytes
 from grnflow.inputs.ids import display_names
-from grnflow.inputs.readers.h5ad import stored_bytes
 from grnflow.inputs.readers.orientation import gene_likeness
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.recipe.files import File
