@@ -12,10 +12,10 @@ from grnflow.core.study import Study
 from grnflow.interpret.activities import activity_table
 from grnflow.interpret.comparisons import compare
 from grnflow.interpret.gene_sets import enrich
+from grnflow.interpret.groups import find_units
 from grnflow.interpret.prior import trusted_part
 from grnflow.interpret.regulons import Regulons, find_regulons
 from grnflow.interpret.samples import look_at_samples, sample_labels
-from grnflow.interpret.units import find_units
 from grnflow.recipe.analysis import Analysis
 from grnflow.stats.arrays import Labels
 

@@ -6,8 +6,9 @@ import pytest
 from scipy import stats
 
 from grnflow import UserError
+from grnflow.interpret.groups import find_units
 from grnflow.interpret.rewiring import edge_strengths
-from grnflow.interpret.units import Units, find_units
+from grnflow.interpret.units import Units
 from grnflow.outputs.summary import findings
 from tests.groups import Grouped, found
 from tests.regulons import said
@@ -86,6 +87,46 @@ def test_a_two_by_two_experiment_is_judged_by_its_replicates():
     study.sheet["genotype"] = np.repeat(["wt", "mutant"], 6)
     units = units_of(study.infer(compare="arm", design={"condition": ["genotype", "arm"]}))
     assert (len(units.groups), units.freedom) == (12, 9)
+
+
+@pytest.mark.parametrize(("units", "freedom"), [(12, 9), (4, 1)])
+def test_a_two_by_two_experiment_in_time_is_judged_by_its_courses(units, freedom):
+    study = Grouped.drawn(units=units, size=6)
+    study.sheet["genotype"] = np.repeat(["wt", "mutant"], 3 * units)
+    study.sheet["hours"] = np.tile(np.arange(6), units)
+    design = {"condition": ["genotype", "arm"], "time": "hours", "series": "unit"}
+    chosen = units_of(study.infer(compare="arm", design=design))
+    assert (len(chosen.groups), chosen.freedom) == (units, freedom)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"condition": "arm"},
+        {"condition": "arm", "series": "unit"},
+        {"condition": "arm", "time": "step"},
+        {"condition": ["unit", "half"]},
+    ],
+)
+def test_a_mouse_that_was_read_several_times_counts_once(design):
+    study = Grouped.drawn(units=6, size=4)
+    study.sheet["step"], study.sheet["half"] = np.tile(np.arange(4), 6), list("xxyy") * 6
+    assert list(units_of(study.infer(compare="arm", design=design)).sizes) == [4] * 6
+
+
+def test_the_libraries_of_one_mouse_count_once():
+    study = Grouped.drawn(units=4, size=40, spread=0.3)
+    study.frame[:] = np.random.default_rng(0).poisson(0.3 * np.exp(0.7 * study.frame))
+    study.sheet = study.sheet.rename(columns={"unit": "mouse"}).assign(library=np.arange(160) // 20)
+    assert len(units_of(study.infer(compare="arm")).groups) == 4
+
+
+def test_donors_stay_paired_across_early_and_late_times():
+    study = Grouped.drawn(units=6, size=4)
+    study.sheet = study.sheet.rename(columns={"unit": "donor"})
+    study.sheet["day"], study.sheet["arm"] = np.tile(np.arange(4), 6), list("aabb") * 6
+    result = study.infer(compare="arm", design={"condition": "donor", "time": "day"})
+    assert "a (6 donors), b (6 donors), matched" in said(result)
 
 
 @pytest.mark.parametrize("are_counts", [False, True])
