@@ -2,32 +2,28 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from grnflow.engines.common.arrows import Arrows
 from grnflow.engines.common.design_test import DesignTest
-from grnflow.engines.common.family import Family
+from grnflow.engines.ggm.chance import (
+    find_thresholds,
+    random_set_scores,
+    reaching,
+    shuffled_scores,
+    stability,
+)
 from grnflow.engines.ggm.constants import (
-    ENOUGH_OTHERS,
-    ENOUGH_PER_GENE,
     RANDOM_SETS,
-    RESAMPLED_SHARE,
-    RESAMPLES,
 )
 from grnflow.engines.ggm.evidence import Evidence
 from grnflow.engines.ggm.genes import Genes
 from grnflow.engines.ggm.layers import Layer, Step
 from grnflow.engines.ggm.prior import Guide
-from grnflow.engines.ggm.selection import Selection, Thresholds, Views, times_selected
-from grnflow.engines.ggm.set_scores import other_set_scores, redundancy_weights, shuffled_maxima
+from grnflow.engines.ggm.selection import Selection
+from grnflow.engines.ggm.views import best_views
 from grnflow.errors import counted
-from grnflow.stats.arrays import Floats, Indices, Labels, blocks
-from grnflow.stats.corrections import significant_ranks
-from grnflow.stats.correlations import correlation_p_values, critical_correlation
-from grnflow.stats.tails import tempered_correlations
-
-_TASK_PRODUCTS = 10**10
-_TASK_CANDIDATES = 250
+from grnflow.stats.arrays import Indices, Labels
+from grnflow.stats.correlations import correlation_p_values
 
 
 class Calibrated:
@@ -43,17 +39,17 @@ class Calibrated:
         self.design_test = DesignTest(strata, genes.measured[:, None]) if strata else None
 
     def __call__(self, step: Step) -> Layer:
-        views, windows = self._views(step)
-        every = self.genes.versions(step.pool)[1]
-        shuffled = _shuffled_maxima(step, self.genes.damped[every.ravel()], views)
-        chance = self._chance_scores(step, every, views)
-        thresholds, q_links = _thresholds(step, views, shuffled, chance, len(self.genes.real))
+        genes = self.genes
+        views, windows = best_views(step, genes, self.design_test)
+        shuffled = shuffled_scores(step, genes, views)
+        chance = random_set_scores(step, genes, views)
+        thresholds, q_links = find_thresholds(step, views, shuffled, chance, len(genes.real))
         selection = Selection(views, thresholds)
         rules = self._orient(step, selection)
-        by_chance = _reaching(chance, views.scores)
+        by_chance = reaching(chance, views.scores)
         support = self.guide(step, views.weights) if self.guide else None
         own = support.apply(selection, (1 + by_chance) / (1 + len(chance))) if support else {}
-        if len(self.genes.windows) > 1:
+        if len(genes.windows) > 1:
             own["lag"] = windows
         selection.lift_from_below()
         _record_set_aside(step, selection)
@@ -63,9 +59,9 @@ class Calibrated:
             {
                 "score": views.scores,
                 "outcome": selection.outcomes(),
-                "p_adjusted": (1 + _reaching(shuffled, views.scores)) / (1 + len(shuffled)),
+                "p_adjusted": (1 + reaching(shuffled, views.scores)) / (1 + len(shuffled)),
                 "by_chance": by_chance / RANDOM_SETS,
-                "stability": _stability(step, selection),
+                "stability": stability(step, selection),
                 "triplets": evidence.counts,
                 "targets": selection.linked.sum(axis=1),
             }
@@ -89,42 +85,6 @@ class Calibrated:
             tables["triplets"] = evidence.table(candidates)
         return Layer(candidates, views.links, selection.direct, describe, _loss(candidates), tables)
 
-    def _views(self, step: Step) -> tuple[Views, Indices]:
-        """Each candidate enters with the window at which it scores best, which is also given."""
-        genes, is_other = self.genes, step.pool[:, None] != step.below
-        damped_below, (rows, damped_rows) = genes.damped[step.below], genes.versions(step.pool)
-        weights = redundancy_weights(damped_below)
-        scores = np.square(genes.damped[damped_rows] @ damped_below.T * is_other) @ weights
-        best, each = scores.argmax(axis=0), np.arange(len(step.pool))
-        pool, below = genes.measured[rows[best, each]], genes.measured[step.below]
-        sizes, (z, x) = (
-            np.maximum(np.abs(pool @ below.T), 1e-9),
-            np.ix_(rows[best, each], step.below),
-        )
-        design, samples = step.job.expression.design, pool.shape[1]
-        held = tempered_correlations(sizes, genes.shapes, z, x, samples)
-        if self.design_test:  # as the correlation that is as rare among independent samples
-            p_values = self.design_test.p_values(
-                *(end.ravel() for end in np.broadcast_arrays(z, x))
-            )
-            p_values = np.minimum(p_values.reshape(held.shape) * len(rows), 1)
-            held = np.minimum(
-                held, np.sqrt(-np.expm1(-(ndtri(p_values / 2) ** 2) / (samples - 2.5)))
-            )
-        damped = genes.damped[damped_rows[best, each]], damped_below
-        worth = design.effective_samples(*damped) / samples
-        views = Views(pool, below, *damped, weights, held / sizes, worth, is_other)
-        return views, np.array(genes.windows)[best]
-
-    def _chance_scores(self, step: Step, versions: Indices, views: Views) -> Floats:
-        """All candidates' scores for random sets of genes, rising."""
-        others, rng = np.delete(np.arange(len(self.genes.real)), step.below), step.rng("sets")
-        sets = rng.choice(others if len(others) else step.below, (RANDOM_SETS, len(step.below)))
-        tasks = [versions[:, part] for part in blocks(len(step.pool), _TASK_CANDIDATES)]
-        shared = self.genes.damped, sets, views.weights
-        scores = step.map("random genes", other_set_scores, tasks, *shared)
-        return np.sort(np.hstack(list(scores)), axis=None)
-
     def _orient(self, step: Step, selection: Selection) -> Labels:
         """Rule out the links that are known to point up. Gives what points the others down.
 
@@ -138,58 +98,6 @@ class Calibrated:
         points_up[z, x] = ways < 0
         selection.rule_out(points_up)
         return rules
-
-
-def _shuffled_maxima(step: Step, candidates: Floats, views: Views) -> Floats:
-    """The best score of each shuffle, rising."""
-    rng, count = step.rng("shuffles"), step.job.significance.permutations
-    parts = blocks(count, _TASK_PRODUCTS // (candidates.size * len(views.below)))
-    design = step.job.expression.design
-    tasks = [design.shuffles(rng, part.stop - part.start, views.samples) for part in parts]
-    shared = *map(design.coordinates, (candidates, views.damped_below)), views.weights
-    return np.sort(np.concatenate(list(step.map("shuffling", shuffled_maxima, tasks, *shared))))
-
-
-def _thresholds(
-    step: Step, views: Views, shuffled: Floats, chance: Floats, genes: int
-) -> tuple[Thresholds, Floats]:
-    """The thresholds, and the links' adjusted p-values. A stated size waives specificity.
-
-    A random set may give a selected regulator's score to one candidate; and to ever more as the
-    matrix shrinks to a panel, whose genes are the pathway's own kin.
-    """
-    alpha, below = step.job.significance.alpha, len(step.below)
-    significant = _highest(shuffled, significant_ranks(alpha, len(shuffled)))
-    allowed = max(1, max(ENOUGH_OTHERS, ENOUGH_PER_GENE * below) / max(1, genes - below)) ** 4
-    specific = 0 if step.size else _highest(chance, int(allowed * RANDOM_SETS) + 1)
-
-    tested, links, freedom = views.scores > significant, views.links, views.samples - 2
-    family = Family(max(1, int(tested.sum())) * below, step.job.significance)
-    small = tested[:, None] & (links >= critical_correlation(alpha, freedom))
-    p_values, q_values = correlation_p_values(links[small], freedom), np.ones(links.shape)
-    q_values[small] = family.q_values(p_values)
-    link_p = float(p_values[q_values[small] <= alpha].max(initial=alpha / family.tests))
-    strict = step.number > 1 and step.size is None
-    thresholds = Thresholds(significant, specific, link_p * (1 + 1e-9), alpha, step.size, strict)
-    methods = (
-        f"In layer {step.number}, a candidate needed a mean squared correlation above "
-        f"{thresholds.score:.3g}, and a link p <= {link_p:.2g}."
-    )
-    step.record("bars", by_chance=allowed, **vars(thresholds), methods=methods)
-    return thresholds, q_values
-
-
-def _stability(step: Step, selection: Selection) -> Floats:
-    """The share of resamples that select each candidate; 0 if it has not half the needed score."""
-    views, thresholds = selection.views, selection.thresholds
-    near, times = np.flatnonzero(views.scores > thresholds.score / 2), np.zeros(len(views.scores))
-    if len(near):
-        views, design = views.of_candidates(near), step.job.expression.design
-        drawn = design.subsamples(step.rng("resamples"), RESAMPLES, views.samples, RESAMPLED_SHARE)
-        size = _TASK_PRODUCTS // (views.pool.size * (10 * len(views.below) + 200))
-        tasks = [drawn[part] for part in blocks(RESAMPLES, size)]
-        times[near] = sum(step.map("resampling", times_selected, tasks, views, thresholds))
-    return times / RESAMPLES
 
 
 def _beaten(step: Step, selection: Selection) -> pd.DataFrame:
@@ -238,13 +146,3 @@ def _loss(candidates: pd.DataFrame) -> str:
         f"adjusted p-value: {candidates['p_adjusted'].min():.3g}). More independent samples, "
         "or fewer candidates, would give it more power."
     )
-
-
-def _reaching(null: Floats, scores: Floats) -> Indices:
-    """How many of the null's values are at least each score."""
-    return len(null) - np.searchsorted(null, scores)
-
-
-def _highest(null: Floats, place: int) -> float:
-    """The value at this place from the top, counting from 1; 0 if there are too few."""
-    return float(null[-place]) if place <= len(null) else 0

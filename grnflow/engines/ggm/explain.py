@@ -27,15 +27,15 @@ def explain(genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> li
 
 
 def _candidate(row: Any, tables: Tables, events: Sequence[Event]) -> str:
-    rivals = _rows(tables, "regulators", layer=row.layer, selected=True)
+    selected = _rows(tables, "regulators", layer=row.layer, selected=True)
     place = f"For layer {row.layer}, {row.gene} ranked {row.rank:,} with a score of {row.score:.3g}"
     evidence = _triplets(row)
     if getattr(row, "lag", 0) and row.outcome != "not_significant":
         place += ", by its accumulated level: it leads the genes below in time"
     if hasattr(row, "stability"):
         evidence += f", and is selected in {row.stability:.0%} of resamples"
-    if not row.selected and rivals:
-        evidence += f". The last selected, {rivals[-1].gene}, scored {rivals[-1].score:.3g}"
+    if not row.selected and selected:
+        evidence += f". The last selected, {selected[-1].gene}, scored {selected[-1].score:.3g}"
     account = " ".join([*_prior(row), *_tests(row), _verdict(row, tables, events)])
     return f"{place}. {account} {evidence}."
 

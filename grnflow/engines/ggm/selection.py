@@ -1,69 +1,13 @@
 """The tests that a candidate must pass in a calibrated layer, on all samples or on a resample."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from grnflow.engines.ggm.constants import KEPT_SHARE
+from grnflow.engines.ggm.views import Views
 from grnflow.stats.arrays import Floats, Indices, Labels, Mask
 from grnflow.stats.correlations import COPY, critical_correlation, partial_correlation
-from grnflow.stats.transforms import unit_rows
-
-
-@dataclass(frozen=True)
-class Views:
-    """The candidates and the genes below as unit vectors: as measured, and damped."""
-
-    pool: Floats
-    below: Floats
-    damped_pool: Floats
-    damped_below: Floats
-    weights: Floats
-    """Of the genes below, in a candidate's score."""
-    discount: Floats
-    """Of each pair: the share of its measured correlation left by ties, outliers and the design."""
-    worth: float
-    """Of a sample, in independent ones, for the damped values."""
-    is_other: Mask
-    """Of each pair: false where a candidate is itself the gene below, which counts for nothing."""
-
-    @property
-    def samples(self) -> int:
-        return self.below.shape[1]
-
-    @cached_property
-    def correlations(self) -> Floats:
-        return self.pool @ self.below.T * self.is_other
-
-    @cached_property
-    def damped(self) -> Floats:
-        return self.damped_pool @ self.damped_below.T * self.is_other
-
-    @cached_property
-    def scores(self) -> Floats:
-        """Of each candidate: the weighted mean of its squared damped correlations."""
-        return np.square(self.damped) @ self.weights / (1 - ~self.is_other @ self.weights)
-
-    @cached_property
-    def links(self) -> Floats:
-        """Of each pair: the weaker of its two correlations, or 0 if their signs differ."""
-        along = self.damped * np.sign(self.correlations)
-        return np.maximum(np.minimum(np.abs(self.correlations) * self.discount, along), 0)
-
-    def of_candidates(self, places: Indices) -> "Views":
-        """Some of the candidates, in the single precision that is enough for resampling."""
-        pool, below = self.pool[places].astype(np.float32), self.below.astype(np.float32)
-        damped_pool, discount = self.damped_pool[places], self.discount[places].astype(np.float32)
-        of_pairs = discount, self.worth, self.is_other[places]
-        return Views(pool, below, damped_pool, self.damped_below, self.weights, *of_pairs)
-
-    def of_samples(self, samples: Indices) -> "Views":
-        whole = self.pool, self.below, self.damped_pool, self.damped_below
-        pool, below, damped_pool, damped_below = (unit_rows(v.take(samples, 1)) for v in whole)
-        return replace(
-            self, pool=pool, below=below, damped_pool=damped_pool, damped_below=damped_below
-        )
 
 
 @dataclass(frozen=True)

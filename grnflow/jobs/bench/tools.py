@@ -26,14 +26,11 @@ def write_data(grid: Grid, folder: Path) -> None:
     index = []
     for place, (dataset, values) in enumerate(grid.points):
         for number in range(1, grid.benchmark.replicates_of(dataset) + 1):
-            cell, replicate = (
-                Cell(place, number, grid.entries(place)[0]),
-                grid.replicate(place, number),
-            )
+            cell = Cell(place, number, grid.entries(place)[0])
+            replicate = grid.replicate(place, number)
             recipe, name = grid.recipe(cell, replicate), grid.data_name(place, number)
-            _write(
-                pipeline.make_study(grid.dataset(cell, replicate), recipe, Audit()), folder / name
-            )
+            study = pipeline.make_study(grid.dataset(cell, replicate), recipe, Audit())
+            _write(study, folder / name)
             index.append({"folder": name, "dataset": dataset.name, **values, "replicate": number})
     write_table(pd.DataFrame(index), folder / "index.tsv")
 

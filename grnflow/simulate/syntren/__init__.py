@@ -129,20 +129,12 @@ class Syntren(Simulator):
             values = experiment.as_microarray(levels, self.measurement_noise, instrument)
         coregulated = self.pathway_choice == "coregulated"
         pathway = truth.choose_pathway(network, background, self.pathway_genes, coregulated, wiring)
-        names, times = (
-            truth.gene_names(network, wiring),
-            self.time_step * np.arange(self.time_points),
-        )
-        sheet = experiment.sample_sheet(
-            self.samples,
-            self.replicates,
-            self.batches,
-            times,
-            None if lacking is None else names[lacking],
-        )
-        return replace(
-            truth.describe(values, network, background, pathway, names), sample_sheet=sheet
-        )
+        names = truth.gene_names(network, wiring)
+        times = self.time_step * np.arange(self.time_points)
+        deleted = None if lacking is None else names[lacking]
+        sheet = experiment.sample_sheet(self.samples, self.replicates, self.batches, times, deleted)
+        dataset = truth.describe(values, network, background, pathway, names)
+        return replace(dataset, sample_sheet=sheet)
 
     def peak_bytes(self) -> float:
         """Four copies of the matrix, the wiring and names, and the programmes' two factors."""

@@ -52,9 +52,8 @@ def _read(file: File) -> pd.DataFrame:
     if edges.empty:
         raise UserError(f"{file.label} holds no edges. Each line should be like `A activates B`.")
     words = edges["interaction"].str.lower().str
-    edges["sign"] = words.fullmatch(_ACTIVATES).astype(int) - words.fullmatch(_REPRESSES).astype(
-        int
-    )
+    activates, represses = words.fullmatch(_ACTIVATES), words.fullmatch(_REPRESSES)
+    edges["sign"] = activates.astype(int) - represses.astype(int)
     edges = edges[edges["source"] != edges["target"]].drop_duplicates(["source", "target", "sign"])
     return edges.groupby(["source", "target"], as_index=False)[["sign"]].sum()
 
