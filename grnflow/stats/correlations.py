@@ -6,7 +6,6 @@ from scipy.special import betaincc, betainccinv
 from grnflow.stats.arrays import Floats
 from grnflow.stats.strata import Strata
 from grnflow.stats.tails import correlation_shapes, correlation_tail
-from grnflow.stats.transforms import unit_rows
 
 COPY = 1 - 1e-4
 """Genes that correlate more closely are one and the same, but for rounding."""
@@ -30,9 +29,12 @@ def partial_correlation(r: Floats, a: Floats, b: Floats) -> Floats:
 
 def residuals(vectors: Floats, given: list[Floats]) -> Floats:
     """Each row without its parts along that row of some orthonormal arrays; 0 if none is left."""
+    left, along = vectors.copy(), np.empty_like(vectors)
     for basis in given:
-        vectors = vectors - np.vecdot(vectors, basis)[..., None] * basis
-    return unit_rows(vectors * (np.vecdot(vectors, vectors) > 1e-8)[..., None])
+        left -= np.multiply(np.vecdot(left, basis)[..., None], basis, out=along)
+    squares = np.vecdot(left, left)[..., None]
+    left /= np.sqrt(np.where(squares > 1e-8, squares, np.inf))
+    return left
 
 
 def paired_test(

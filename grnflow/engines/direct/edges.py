@@ -116,9 +116,9 @@ def in_turn(
     bases = list(pasts)
     tests: list[dict[str, object]] = []
     for sources in ranked_sources.T:
-        straight, u_shape = (
-            residuals(terms[sources], pasts) for terms in (profiles.scores, profiles.u_shapes)
-        )
+        straight, u_shape = profiles.scores[sources], profiles.u_shapes[sources]
+        if pasts:
+            straight, u_shape = residuals(straight, pasts), residuals(u_shape, pasts)
         is_straight = np.abs(np.vecdot(straight, target)) >= np.abs(np.vecdot(u_shape, target))
         source = np.where(is_straight[:, None], straight, u_shape)
         new = residuals(source, bases) if tests else source
@@ -141,7 +141,8 @@ def in_turn(
                 "partial_correlation": partial,
             }
         )
-        for term in (straight, u_shape):
-            bases.append(residuals(term, bases))
-        rest = residuals(rest, bases[-2:])
+        if len(tests) < ranked_sources.shape[1]:
+            bases.append(new)
+            bases.append(residuals(np.where(is_straight[:, None], u_shape, straight), bases))
+            rest = residuals(rest, bases[-2:])
     return pd.DataFrame({key: np.ravel([test[key] for test in tests], "F") for key in tests[0]})

@@ -41,7 +41,12 @@ class Profiles(NamedTuple):
     @classmethod
     def of(cls, job: Job) -> "Profiles":
         expression, roles = job.expression, job.roles
-        levels, u_shapes, scores = np.concatenate(job.by_gene(_views, unperturbed(expression)), 1)
+        parts = job.by_gene(_views, unperturbed(expression))
+        views, stop = np.empty((3, *expression.values.shape), np.float32), len(expression.values)
+        while parts:  # each is freed as it is copied
+            start = stop - parts[-1].shape[1]
+            views[:, start:stop], stop = parts.pop(), start
+        levels, u_shapes, scores = views
         damped = damp(unit_rows(levels + scores), constants.DAMPING)
         if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
             rows = expression.rows(perturbations.genes)

@@ -78,9 +78,10 @@ def _pooled(
                 x, y = filters[rows[t, c]], responses[members[t, m]]
                 sums[:] = 0
                 for fold in range(len(halves)):
+                    a, b = x[bounds[fold] : bounds[fold + 1]], y[bounds[fold] :]
                     product = np.float32(0)
-                    for i in range(bounds[fold], bounds[fold + 1]):
-                        product += x[i] * y[i]
+                    for i in range(len(a)):
+                        product += a[i] * b[i]
                     for h in range(len(sums)):
                         sums[h] += product * halves[fold, h]
                 for h in range(len(sums)):
