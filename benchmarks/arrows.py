@@ -175,7 +175,7 @@ NULLS = {
 }
 
 
-def null(runs=100, genes=120):
+def null(runs=60, genes=120):
     """In % of runs, with 45 sources."""
     for number, (name, draw) in enumerate(NULLS.items()):
         found = []
