@@ -4,11 +4,13 @@
 
 Parts: sheet-20, sheet-2000 (with a sample sheet, on so many genes), values (200 genes and no
 sheet), harder and harder-values (other designs, with a sheet and without), power, time.
+The variables ENGINES (names) and CASES (a pattern) choose among those.
 """
 
 from harness import cpu_seconds, expression, show  # isort: skip
 
 import os
+import re
 import sys
 from dataclasses import replace
 from functools import cache
@@ -26,6 +28,7 @@ from grnflow.recipe.model import Recipe
 from grnflow.simulate.syntren import Syntren
 
 ENGINES = os.environ.get("ENGINES", "ggm cid direct pairwise aracne clr").split()
+CASES = os.environ.get("CASES", ".*")
 
 
 @cache
@@ -53,6 +56,8 @@ def finds_a_network(study, engine):
 
 def false_networks(cases, genes, with_sheet, runs):
     for number, (name, draw) in enumerate(cases.items()):
+        if not re.fullmatch(CASES, name):
+            continue
         found = []
         for run in range(runs):
             matrix, sheet = frames(*draw(np.random.default_rng([genes, number, run]), genes))

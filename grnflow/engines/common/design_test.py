@@ -16,14 +16,19 @@ class DesignTest:
     """From genes x terms x samples. A second term is the U-shaped one, and any more are unused.
 
     Terms `of_ranks` become normal scores. Student's test on a few means of ranks is too liberal in
-    the far tail.
+    the far tail. A gene with ties at an end stays as it is: its zeros would become outliers, which
+    meet in the shallow samples.
     """
 
     def __init__(self, strata: Strata, terms: Floats, of_ranks: bool = False) -> None:
         self.strata, self.genes = strata, len(terms)
         rows = np.concatenate(terms[:, :2].swapaxes(0, 1), dtype=np.float32)
-        for block in blocks(len(rows) * of_ranks, _BLOCK_VALUES // rows.shape[1]):
-            rows[block] = normal_scores(rows[block])
+        if of_ranks:
+            first = rows[: self.genes]
+            at_ends = (first == first.min(axis=1)[:, None]) | (first == first.max(axis=1)[:, None])
+            untied = np.flatnonzero(np.resize(at_ends.sum(axis=1) == 2, len(rows)))
+            for block in blocks(len(untied), _BLOCK_VALUES // rows.shape[1]):
+                rows[untied[block]] = normal_scores(rows[untied[block]])
         self.rows = unit_rows(rows)
         self.split = strata.split(self.rows)
 

@@ -106,7 +106,8 @@ def in_turn(
 
     A source enters by its normal scores or by its U-shape, whichever follows the target better,
     and pays for that choice; the rarer U-shape pays more. The p-value is the larger of the two
-    tests', or 1 if they differ in sign. With a lag, both are given the target's own past.
+    tests', or 1 if they differ in sign. With a lag, both are given the target's own past, and the
+    link must hold without that too: what smooth genes' pasts leave is alike, linked or not.
     `samples` is their effective number. After a target's first source, a pair that cannot come
     down to the p-value `reach` is spared the test, and gets 1.
     """
@@ -129,6 +130,10 @@ def in_turn(
         p_values = np.ones(len(targets))
         if len(at):
             p_values[at] = paired_test(source[at], target[at], samples, strata, len(pasts))[1]
+        if len(at) and profiles.present is not None:
+            whole = profiles.scores[sources[at]], profiles.u_shapes[sources[at]]
+            ends = np.where(is_straight[at, None], *whole), profiles.present[targets[at]]
+            p_values[at] = np.maximum(p_values[at], paired_test(*ends, samples, strata)[1])
         if len(at) and tests:
             given = paired_test(new[at], rest[at], samples, strata, len(bases))[1]
             p_values[at] = np.maximum(p_values[at], given)

@@ -35,6 +35,8 @@ class Profiles(NamedTuple):
     """Orthonormal terms of its own past, if sources act with a lag."""
     detected: Floats | None = None
     """Each gene's share of the samples, if some are mostly undetected."""
+    present: Floats | None = None
+    """With a lag: a target's normal scores, whole."""
     window: int = 0
     """The typical time steps over which they then act."""
 
@@ -67,7 +69,13 @@ class Profiles(NamedTuple):
         changes = residuals(self.damped, own_pasts(self.damped, timeline))
         as_source = levels, residuals(u_shapes, [levels]), scores, damped
         return Profiles(
-            *as_source, residuals(self.scores, pasts), changes, pasts, self.detected, window
+            *as_source,
+            residuals(self.scores, pasts),
+            changes,
+            pasts,
+            self.detected,
+            self.scores,
+            window,
         )
 
 
