@@ -16,6 +16,7 @@ MOST_NAMED = 40
 MOST_GIVEN = 20
 """Of the better edges into a target. A hub may have more than there are samples."""
 SEPARATOR = ", "
+_LEAST_SAMPLES = 8
 _BLOCK_VALUES, _TYPICAL_PAIRS = 2_000_000, 200
 
 
@@ -83,8 +84,14 @@ class Rivals:
         return _table(np.count_nonzero(fits, axis=0), listed)
 
     def _samples(self, sources: Indices, targets: Floats) -> float:
-        acting = self._acting[np.searchsorted(self.sources, sources)]
-        return self.expression.design.effective_samples(acting, targets) if len(acting) else 0
+        """No fewer than the conditions. Where one strong contrast leaves few effective samples,
+        all close sources share it, and it is the other contrasts that tell them apart."""
+        acting, design = (
+            self._acting[np.searchsorted(self.sources, sources)],
+            self.expression.design,
+        )
+        least = min(max(design.conditions, _LEAST_SAMPLES), acting.shape[1])
+        return max(design.effective_samples(acting, targets), least) if len(acting) else 0
 
     @cached_property
     def _acting(self) -> Floats:

@@ -35,6 +35,8 @@ class _Sums(NamedTuple):
     products: Floats
     x: Indices
     y: Indices
+    heaviness: Floats
+    """For each pair: the variance of its products, over that of normal genes. At least 1."""
 
     def strengths(self, members: Floats | csr_array) -> Floats:
         """Fisher's z of each pair, in each row of `members`, which marks some units."""
@@ -67,15 +69,17 @@ def _among_units(
     units: Units, values: Floats, pairs: pd.DataFrame, rng: np.random.Generator
 ) -> tuple[Floats, Mask, Floats]:
     """Each unit's own correlation is tested as an activity is. Rare genes can agree from unit to
-    unit more closely than sampling allows, so Fisher's test must pass too."""
+    unit more closely than sampling allows, so Fisher's test must pass too, with their heavy tails
+    allowed for."""
     each = np.eye(len(units.groups))
-    z = np.vstack([sums.strengths(each).T for _, sums in _sums(units, values, pairs, len(each))])
+    parts = [(s.strengths(each).T, s.heaviness) for _, s in _sums(units, values, pairs, len(each))]
+    z, heaviness = map(np.concatenate, zip(*parts, strict=True))
     z[:, units.sizes < LEAST_SAMPLES] = 0
     weights = np.maximum(units.sizes - 3, 0)
     is_linked = np.abs(z @ weights) > LINKED * np.sqrt(weights.sum())
     means, totals = units.group_means(z), np.bincount(units.groups, weights)
     statistics = np.square(means - (means @ totals / totals.sum())[:, None]) @ totals
-    p_values = np.maximum(units.p_values(z), chdtrc(len(totals) - 1, statistics))
+    p_values = np.maximum(units.p_values(z), chdtrc(len(totals) - 1, statistics / heaviness))
     return means, is_linked | pairs["confirmed"].to_numpy(), p_values
 
 
@@ -119,5 +123,7 @@ def _sums(
     for part in blocks(len(pairs), _BLOCK_VALUES // max(rows, len(units.samples))):
         used, places = np.unique(ends.reshape(-1, 2)[part], return_inverse=True)
         own, (x, y) = profiles[used].astype(float), places.reshape(-1, 2).T
-        sums = (units.members @ terms.T for terms in (own, own**2, own[x] * own[y]))
-        yield part, _Sums(units.sizes.astype(float), next(sums), next(sums), next(sums), x, y)
+        products = own[x] * own[y]
+        firsts, seconds, joint = (units.members @ terms.T for terms in (own, own**2, products))
+        spreads = products.var(axis=1) * products.shape[1] ** 2 / (1 + products.sum(axis=1) ** 2)
+        yield part, _Sums(units.sizes.astype(float), firsts, seconds, joint, x, y, spreads.clip(1))
