@@ -1,9 +1,7 @@
 """`grnflow run`: the pipeline, from a recipe to a result folder."""
 
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from threading import Thread
 
 from grnflow import pipeline
 from grnflow.core.audit import Audit
@@ -31,8 +29,6 @@ def run_recipe(
     check_files(recipe, audit)
     study = pipeline.prepare(recipe, pipeline.acquire(recipe, audit), audit)
     audit.record("estimate", estimate(recipe, study, audit))
-    if recipe.figures or recipe.report:  # while the engine's kernels leave the interpreter free
-        Thread(target=import_module, args=["matplotlib.figure"]).start()
     with writing_session(recipe, destination, audit, scheduler, progress) as (context, draft):
         result = replace(pipeline.analyse(recipe, study, context), folder=folder)
         with audit.timed("outputs"):
