@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Transform = Callable[[Any], Any]
 _PIECE_VALUES = 250_000
@@ -21,6 +24,10 @@ def present(values: Floats) -> Floats:
     """The values, with a missing one adding nothing to a sum."""
     missing = np.isnan(values)
     return np.where(missing, 0, values) if missing.any() else values
+
+
+def _is_stored(values: Floats) -> Mask:
+    return np.asarray(values.astype(np.float32) != 0)
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class View:
     def gene_sums(self, transform: Transform, weights: Floats | float = 1.0) -> Floats:
         """For each gene, the weighted sum over samples of its transformed values."""
         spread, sums = np.zeros(self.values.shape[1]), np.zeros(self.values.shape[0])
-        spread[self.columns] = weights
+        np.add.at(spread, self.columns, weights)
         for rows, columns, piece in self._pieces(transform):
             sums[rows] += piece @ spread[columns]
         return sums[self.rows]
@@ -128,9 +135,48 @@ class View:
         if isinstance(self.values, np.ndarray):
             return np.asarray(self.values[self.rows[:, None], self.columns], np.float64, order="C")
         chosen = np.empty(self.shape)
-        for block in blocks(len(self.columns), 16 * _PIECE_VALUES // max(1, len(self.rows))):
-            chosen[:, block] = self.values[:, self.columns[block]][self.rows].toarray()
+        lines, across = (chosen, self.columns) if self._by_genes else (chosen.T, self.rows)
+        for block, piece in self._chosen_lines():
+            lines[block] = piece[:, across].toarray()
         return chosen
+
+    def sparse(self) -> "csr_array":
+        """A new float32 matrix of the chosen values, with sorted indices and no stored zeros."""
+        from scipy.sparse import csr_array
+
+        from grnflow.core.by_gene import deal
+
+        distinct, places = np.unique(self.rows, return_inverse=True)
+        if len(distinct) < len(self.rows):
+            return replace(self, rows=distinct).sparse()[places]
+        starts = np.append(0, self.gene_sums(_is_stored).cumsum()).astype(np.int64)
+        index = np.int32 if starts[-1] < 2**31 else np.int64
+        data, indices = np.empty(starts[-1], np.float32), np.empty(starts[-1], index)
+        ends = np.full(self.values.shape[0], -1)
+        ends[self.rows] = starts[:-1]
+        for block, lines in self._chosen_lines():
+            piece, own = csr_array(lines, dtype=np.float32), ends
+            if self._by_genes:
+                piece, own = piece.tocsc()[:, self.columns], starts[block].copy()
+            first = 0 if self._by_genes else block.start
+            deal((piece.data, piece.indices, piece.indptr), first, own, data, indices)
+        matrix = csr_array((data, indices, starts.astype(index)), shape=self.shape)
+        matrix.sum_duplicates()
+        return matrix
+
+    @property
+    def _by_genes(self) -> bool:
+        """Whether the values of a gene are stored together."""
+        values = self.values
+        is_dense = isinstance(values, np.ndarray)
+        return bool(values.flags.c_contiguous if is_dense else values.format == "csr")
+
+    def _chosen_lines(self) -> Iterator[tuple[slice, Any]]:
+        """Blocks of the chosen genes or samples, whichever are stored together, whole, as rows."""
+        values = self.values
+        lines, chosen = (values, self.rows) if self._by_genes else (values.T, self.columns)
+        for block in blocks(len(chosen), lines.shape[0] * _PIECE_VALUES // max(1, values.size)):
+            yield block, lines[chosen[block]]
 
     def _pieces(self, transform: Transform) -> Iterator[tuple[slice, slice, Any]]:
         """Transformed blocks of the whole matrix, cut along the way that it is stored."""
