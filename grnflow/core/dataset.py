@@ -14,7 +14,7 @@ class Dataset:
     """Values with their labels and, from a simulator, the truth behind them."""
 
     values: Any
-    """Genes x samples, as an array or a SciPy sparse array. NaN is a missing value."""
+    """Genes x samples, as an array, a SciPy sparse array or `Spooled`. NaN is a missing value."""
     genes: Labels
     samples: Labels
     true_edges: pd.DataFrame | None = None

@@ -1,18 +1,25 @@
-"""Some rows and columns of a dense or sparse matrix, summed without copying it."""
+"""Some rows and columns of a dense, sparse or spooled matrix, summed without copying it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from grnflow.stats.arrays import Floats, Indices, Mask, blocks
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-Transform = Callable[[Any], Any]
-_PIECE_VALUES = 250_000
+from grnflow.core.by_gene import deal
+from grnflow.core.memo import Memo
+from grnflow.core.pieces import (
+    Transform,
+    chosen_rows,
+    is_by_rows,
+    mapped,
+    per_value,
+    transformed,
+    with_data,
+)
+from grnflow.core.pooling import pool
+from grnflow.stats.arrays import Floats, Indices, Mask
 
 
 def detected(values: Floats) -> Mask:
@@ -26,17 +33,26 @@ def present(values: Floats) -> Floats:
     return np.where(missing, 0, values) if missing.any() else values
 
 
+def squared(values: Floats) -> Floats:
+    return present(values) ** 2
+
+
 def _is_stored(values: Floats) -> Mask:
     return np.asarray(values.astype(np.float32) != 0)
 
 
 @dataclass(frozen=True)
 class View:
-    """A choice of genes and samples. A transform must map 0 to 0, so that sparse stays sparse."""
+    """A choice of genes and samples. Sums are remembered, so the values must not change."""
 
     values: Any
     rows: Indices
     columns: Indices
+    _memo: Memo = field(default=Memo(None), repr=False, compare=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self._memo.values is not self.values:
+            object.__setattr__(self, "_memo", Memo(self.values))
 
     @classmethod
     def whole(cls, values: Any) -> Self:
@@ -54,15 +70,18 @@ class View:
 
     def gene_sums(self, transform: Transform, weights: Floats | float = 1.0) -> Floats:
         """For each gene, the weighted sum over samples of its transformed values."""
-        spread, sums = np.zeros(self.values.shape[1]), np.zeros(self.values.shape[0])
-        np.add.at(spread, self.columns, weights)
-        for rows, columns, piece in self._pieces(transform):
-            sums[rows] += piece @ spread[columns]
-        return sums[self.rows]
+        return self._sums(transform, weights, self.columns, axis=1)[self.rows]
 
     def sample_sums(self, transform: Transform, weights: Floats | float = 1.0) -> Floats:
         """For each sample, the weighted sum over genes of its transformed values."""
-        return View(self.values.T, self.columns, self.rows).gene_sums(transform, weights)
+        return self._sums(transform, weights, self.rows, axis=0)[self.columns]
+
+    def _sums(
+        self, transform: Transform, weights: Floats | float, at: Indices, axis: int
+    ) -> Floats:
+        spread = np.zeros(self.values.shape[axis])
+        np.add.at(spread, at, weights)
+        return self._memo.sums(transform, spread, axis)
 
     def count(self, test: Transform) -> int:
         """The number of values that pass a test."""
@@ -70,22 +89,25 @@ class View:
 
     def any(self, test: Transform) -> bool:
         """Whether some value passes a test. Quick where none in the whole matrix does."""
-        stored = self.values.ravel("K") if isinstance(self.values, np.ndarray) else self.values.data
-        parts = (np.asarray(stored[part], float) for part in blocks(len(stored), _PIECE_VALUES))
-        return any(test(part).any() for part in parts) and self.count(test) > 0
+        if not self._memo.holds(test):
+            return False
+        genes, samples = map(np.isin, map(np.arange, self.values.shape), (self.rows, self.columns))
+        return any(
+            (piece @ samples[columns])[genes[rows]].any()
+            for rows, columns, piece in transformed(self.values, test)
+        )
 
     def least_positive(self) -> Floats:
         """For each sample, its least value above zero in the whole matrix; or 0 if it has none."""
-
-        def inverse(values: Floats) -> Floats:
-            return np.asarray(np.divide(1, values, out=np.zeros_like(values), where=values > 0))
-
-        most = np.zeros(self.values.shape[1])
-        for _, columns, piece in self._pieces(inverse):
-            top = piece.max(axis=0)
-            top = top if isinstance(top, np.ndarray) else top.toarray().ravel()
-            most[columns] = np.maximum(most[columns], top)
-        return inverse(most[self.columns])
+        least = np.full(self.values.shape[1], np.inf)
+        for _, columns, piece in transformed(self.values, np.asarray):
+            own = least[columns]
+            if isinstance(piece, np.ndarray):
+                np.minimum(own, piece.min(axis=0, where=piece > 0, initial=np.inf), out=own)
+            else:
+                samples = per_value(piece, np.arange(len(own)))
+                np.minimum.at(own, samples, np.where(piece.data > 0, piece.data, np.inf))
+        return np.nan_to_num(least[self.columns], posinf=0)
 
     def rounded(self, transform: Transform, units: Floats) -> Self:
         """A copy with each value transformed, and then counted in its sample's unit."""
@@ -93,42 +115,24 @@ class View:
         spread[self.columns] = units
         if isinstance(values, np.ndarray):
             return replace(self, values=np.rint(transform(values) / spread))
-        data = np.empty(len(values.data), np.float32)
-        for part in blocks(len(data), _PIECE_VALUES):
-            columns = values.indices[part]
-            if values.format == "csc":
-                columns = values.indptr.searchsorted(np.arange(part.start, part.stop), "right") - 1
-            data[part] = np.rint(transform(values.data[part].astype(float)) / spread[columns])
-        copy = type(values)((data, values.indices, values.indptr), shape=values.shape)
-        return replace(self, values=copy)
+        parts = (
+            np.rint(piece.data / per_value(piece, spread[columns]))
+            for _, columns, piece in transformed(values, transform)
+        )
+        return replace(self, values=with_data(values, parts, np.float32))
 
     def pooled(self, into: Indices, average: bool) -> Self:
         """A copy in which each gene is added to the one at its position in `into`.
 
         An average is of the values that are present.
         """
-        from scipy.sparse import csr_array
-
         weights = 1 / np.bincount(into)[into] if average else np.ones(len(into))
         adder = csr_array((weights, (self.rows[into], self.rows)), shape=self.values.shape[:1] * 2)
-        if not (average and self.any(np.isnan)):
-            return replace(self, values=adder @ self.values)
-        sums, gaps = adder @ self._mapped(present), adder @ self._mapped(np.isnan)
-        at = gaps.nonzero()
-        shares = 1 - np.ravel(gaps[at])
-        sums[at] = np.ravel(sums[at]) / np.where(shares > 1e-9, shares, np.nan)
-        return replace(self, values=sums)
+        return replace(self, values=pool(adder, self.values, average and self.any(np.isnan)))
 
     def blanked(self, test: Transform) -> Self:
         """A copy in which the values that pass a test are missing."""
-        return replace(self, values=self._mapped(lambda v: np.where(test(v), np.nan, v)))
-
-    def _mapped(self, transform: Transform) -> Any:
-        values = self.values
-        if isinstance(values, np.ndarray):
-            return transform(values)
-        parts = (transform(values.data), values.indices.copy(), values.indptr.copy())
-        return type(values)(parts, shape=values.shape)
+        return replace(self, values=mapped(self.values, lambda v: np.where(test(v), np.nan, v)))
 
     def dense(self) -> Floats:
         """A new float64 array of the chosen values."""
@@ -140,12 +144,8 @@ class View:
             lines[block] = piece[:, across].toarray()
         return chosen
 
-    def sparse(self) -> "csr_array":
+    def sparse(self) -> csr_array:
         """A new float32 matrix of the chosen values, with sorted indices and no stored zeros."""
-        from scipy.sparse import csr_array
-
-        from grnflow.core.by_gene import deal
-
         distinct, places = np.unique(self.rows, return_inverse=True)
         if len(distinct) < len(self.rows):
             return replace(self, rows=distinct).sparse()[places]
@@ -166,31 +166,10 @@ class View:
 
     @property
     def _by_genes(self) -> bool:
-        """Whether the values of a gene are stored together."""
-        values = self.values
-        is_dense = isinstance(values, np.ndarray)
-        return bool(values.flags.c_contiguous if is_dense else values.format == "csr")
+        return is_by_rows(self.values)
 
     def _chosen_lines(self) -> Iterator[tuple[slice, Any]]:
         """Blocks of the chosen genes or samples, whichever are stored together, whole, as rows."""
-        values = self.values
-        lines, chosen = (values, self.rows) if self._by_genes else (values.T, self.columns)
-        for block in blocks(len(chosen), lines.shape[0] * _PIECE_VALUES // max(1, values.size)):
-            yield block, lines[chosen[block]]
-
-    def _pieces(self, transform: Transform) -> Iterator[tuple[slice, slice, Any]]:
-        """Transformed blocks of the whole matrix, cut along the way that it is stored."""
-        values = self.values
-        is_dense = isinstance(values, np.ndarray)
-        by_rows = values.flags.c_contiguous if is_dense else values.format == "csr"
-        lines = values if by_rows else values.T
-        for block in blocks(lines.shape[0], lines.shape[0] * _PIECE_VALUES // max(1, values.size)):
-            if is_dense:
-                piece = transform(np.asarray(lines[block], np.float64))
-            else:
-                starts = lines.indptr[block.start : block.stop + 1]
-                stored = slice(starts[0], starts[-1])
-                data = transform(lines.data[stored].astype(np.float64))
-                parts = (data, lines.indices[stored], starts - starts[0])
-                piece = type(lines)(parts, shape=(len(starts) - 1, lines.shape[1]))
-            yield (block, slice(None), piece) if by_rows else (slice(None), block, piece.T)
+        if self._by_genes:
+            return chosen_rows(self.values, self.rows)
+        return chosen_rows(self.values.T, self.columns)

@@ -1,12 +1,17 @@
-"""The memory that reading a file may take. A small compressed file can expand without end."""
+"""The memory and disk that reading may take. A small compressed file can expand without end."""
 
+import os
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any
 
+from grnflow.core.spool import no_room
 from grnflow.errors import UserError
-from grnflow.runtime.machine import available_memory
+from grnflow.runtime.machine import available_memory, cache_folder
 
 _ALWAYS_AFFORDABLE = 100e6
 # Not an argument, since the contract of a reader has no place for one.
@@ -34,8 +39,19 @@ def afford(needed_bytes: float, name: str) -> None:
         )
 
 
-def stored_bytes(element: Any) -> int:
+def stored_bytes(element: Any, but: tuple[str, ...] = ()) -> int:
     """The size of an HDF5 array, or of a group of them, once it is unpacked."""
-    return (
-        sum(map(stored_bytes, element.values())) if hasattr(element, "values") else element.nbytes
-    )
+    if not hasattr(element, "items"):
+        return int(element.nbytes)
+    return sum(stored_bytes(part) for name, part in element.items() if name not in but)
+
+
+def spool_folder(needed_bytes: float = 0) -> Path:
+    """Where a large matrix is unpacked: the cache or, if that is read-only, the system's folder."""
+    with suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    is_open = cache_folder().is_dir() and os.access(cache_folder(), os.W_OK)
+    folder = cache_folder() if is_open else Path(tempfile.gettempdir())
+    if needed_bytes > max(_ALWAYS_AFFORDABLE, shutil.disk_usage(folder).free):
+        raise no_room(folder, f"it needs {needed_bytes / 1e9:.2g} GB")
+    return folder

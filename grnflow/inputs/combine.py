@@ -10,8 +10,10 @@ import pandas as pd
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
+from grnflow.core.joining import stacked
 from grnflow.core.view import View, detected, present
 from grnflow.errors import UserError, counted, some
+from grnflow.inputs.budget import spool_folder
 from grnflow.inputs.ids import IdMatcher
 from grnflow.stats.arrays import Indices
 
@@ -145,6 +147,4 @@ def _sheet(part: Dataset) -> pd.DataFrame:
 def _stack(blocks: Sequence[Any]) -> Any:
     if all(isinstance(block, np.ndarray) for block in blocks):
         return np.vstack(blocks)
-    from scipy.sparse import csr_array, vstack
-
-    return vstack([csr_array(block) for block in blocks], format="csr")
+    return stacked(blocks, spool_folder())

@@ -12,6 +12,7 @@ from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.numbers import number
+from grnflow.core.pieces import holds
 from grnflow.core.view import View
 from grnflow.errors import UserError, counted, some
 from grnflow.inputs.budget import reading_within
@@ -78,8 +79,8 @@ def from_memory(data: Any, recipe: Recipe, audit: Audit, layer: str | None = Non
             f"Give a pandas DataFrame with genes in rows, or an AnnData; not {type(data).__name__}."
         )
     with reading_within(recipe.compute.memory_bytes):
-        wanted = named_genes(recipe)
-    return _checked(from_anndata(data, layer, wanted, audit), "The AnnData", audit)
+        dataset = from_anndata(data, layer, named_genes(recipe), audit)
+    return _checked(dataset, "The AnnData", audit)
 
 
 def _read(file: MatrixFile, wanted: set[str], audit: Audit) -> Dataset:
@@ -129,7 +130,8 @@ def _checked(dataset: Dataset, name: str, audit: Audit) -> Dataset:
             f"{name}: more than one sample is called {some(repeated)}. Give each its own name; "
             "prepare.average can then average replicates."
         )
-    if (view := View.whole(values)).any(np.isinf):
+    if holds(values, np.isinf):
+        view = View.whole(values)
         row = int(np.flatnonzero(view.gene_sums(np.isinf))[0])
         cells = view.genes(slice(row, row + 1)).dense()[0]
         column = np.isinf(cells).argmax()

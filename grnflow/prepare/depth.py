@@ -4,7 +4,7 @@ import numpy as np
 
 from grnflow.core.audit import Audit
 from grnflow.core.seeds import seeded
-from grnflow.core.view import View, present
+from grnflow.core.view import View, present, squared
 from grnflow.prepare.panel import panel_factors
 from grnflow.stats.arrays import Floats, blocks
 
@@ -66,7 +66,7 @@ def _common_part(values: View, units: Floats) -> tuple[Floats, float]:
     """
     samples = values.shape[1]
     means = values.gene_sums(present) / units / samples
-    total = values.gene_sums(lambda block: present(block) ** 2) / units**2 / samples - means**2
+    total = values.gene_sums(squared) / units**2 / samples - means**2
     own = np.maximum(total, 1e-12)
     noise = 1 / np.sum(1 / own)
     for _ in range(_MOST_ROUNDS):

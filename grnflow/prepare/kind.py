@@ -6,7 +6,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from grnflow.core.audit import Audit
-from grnflow.core.view import Transform, View, present
+from grnflow.core.pieces import Transform
+from grnflow.core.view import View, present
 from grnflow.errors import UserError
 from grnflow.prepare.normalised import HIGHEST_LOG, Restored, restore_counts
 from grnflow.recipe.prepare import Prepare
@@ -51,7 +52,7 @@ def stray_test(view: View) -> tuple[Transform, str] | None:
 
     if (
         bulk.are_odd(is_far)
-        and bulk.count(is_far) == bulk.count(lambda values: np.abs(values) > HIGHEST_LOG)
+        and bulk.view.count(is_far) == bulk.view.count(lambda values: np.abs(values) > HIGHEST_LOG)
         and not bulk.are_low_counts
     ):
         return is_far, f"among values that stay below {HIGHEST_LOG}"
@@ -81,12 +82,9 @@ class _Bulk:
 
     view: View
 
-    def count(self, test: Transform) -> int:
-        return self.view.count(test) if self.view.any(test) else 0
-
     def are_odd(self, test: Transform) -> bool:
         """Whether some values pass a test, and are either few or all one code, such as -999."""
-        if (count := self.count(test)) <= self.few or count > self.positives / 4:
+        if (count := self.view.count(test)) <= self.few or count > self.positives / 4:
             return 0 < count <= self.few
         total = self.view.gene_sums(lambda values: np.where(test(values), values, 0)).sum()
         squares = self.view.gene_sums(lambda values: np.where(test(values), values**2, 0)).sum()
@@ -94,11 +92,11 @@ class _Bulk:
 
     def passes(self, level: float) -> bool:
         """Whether more than one value does."""
-        return self.count(lambda values: values > level) > 1
+        return self.view.count(lambda values: values > level) > 1
 
     @cached_property
     def positives(self) -> int:
-        return self.count(lambda values: values > 0)
+        return self.view.count(lambda values: values > 0)
 
     @cached_property
     def few(self) -> float:
@@ -106,7 +104,7 @@ class _Bulk:
 
     @cached_property
     def are_whole(self) -> bool:
-        return self.count(_is_fraction) <= self.few
+        return self.view.count(_is_fraction) <= self.few
 
     @cached_property
     def are_low_counts(self) -> bool:
@@ -120,7 +118,7 @@ class _Bulk:
     def have_long_tail(self) -> bool:
         """Whether a few strong genes hold most of the sum, as before a logarithm."""
         mean = self.view.gene_sums(present).sum() / max(1, self.positives)
-        return self.count(lambda values: values > max(0, mean)) < 0.3 * self.positives
+        return self.view.count(lambda values: values > max(0, mean)) < 0.3 * self.positives
 
     def shapes(self, transform: Transform) -> tuple[Floats, Floats]:
         """Each gene's coefficient of variation and skewness. A negative value counts as 0."""
@@ -152,7 +150,7 @@ def _declared(view: View, settings: Prepare) -> tuple[str, str] | None:
         )
     if not (bulk.passes(HIGHEST_LOG) or _are_mostly_whole(bulk)):
         # Small linear values, such as ratios, lie near 1 or have a long tail.
-        are_logs = not bulk.have_long_tail and 2 * bulk.count(lambda v: v > 2) > bulk.positives
+        are_logs = not bulk.have_long_tail and 2 * bulk.view.count(lambda v: v > 2) > bulk.positives
         if are_logs or kind == "counts":
             raise UserError(
                 f"{key}, but the values are fractions below {HIGHEST_LOG}, so they seem to be "
@@ -165,7 +163,7 @@ def _apparent(bulk: _Bulk) -> tuple[str, str]:
     """The kind and, if the values are to be left alone, why."""
     if not bulk.view.any(_is_negative):
         return _unsigned(bulk)
-    if bulk.count(lambda values: values > _LINEAR_FROM) > bulk.few:
+    if bulk.view.count(lambda values: values > _LINEAR_FROM) > bulk.few:
         return "as-is", "some are negative, though they are too large to be logarithms: check them"
     return "as-is", "some are negative, as logarithms and ratios of them are"
 
@@ -195,8 +193,8 @@ def _are_mostly_whole(bulk: _Bulk) -> bool:
     def is_small(values: Floats) -> Mask:
         return (values > 0) & (values < _LINEAR_FROM)
 
-    whole = bulk.count(lambda values: is_small(values) & (values == np.rint(values)))
-    return bulk.are_whole or whole > _WHOLE_SHARE * bulk.count(is_small)
+    whole = bulk.view.count(lambda values: is_small(values) & (values == np.rint(values)))
+    return bulk.are_whole or whole > _WHOLE_SHARE * bulk.view.count(is_small)
 
 
 def _gain_by_logs(bulk: _Bulk) -> bool:

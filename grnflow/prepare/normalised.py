@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grnflow.core.view import Transform, View, detected, present
+from grnflow.core.pieces import Transform
+from grnflow.core.view import View, detected, present
 from grnflow.stats.arrays import Floats, evenly
 
 _INVERSES: dict[str, Transform] = {

@@ -10,7 +10,7 @@ from grnflow.core.audit import Audit
 from grnflow.core.conditions import is_comparison, meets
 from grnflow.core.dataset import Dataset
 from grnflow.core.sheet import sheet_levels
-from grnflow.core.view import View, detected, present
+from grnflow.core.view import View, detected, present, squared
 from grnflow.errors import UserError, counted, some
 from grnflow.prepare.copies import find_copies
 from grnflow.prepare.kind import stray_test
@@ -19,6 +19,7 @@ from grnflow.recipe.prepare import Prepare
 from grnflow.stats.arrays import Floats, Mask, blocks
 
 FEWEST_SAMPLES = 4
+_FIRST_SAMPLES = 20
 
 
 def tidy(dataset: Dataset, recipe: Recipe, audit: Audit) -> Dataset:
@@ -166,7 +167,7 @@ class _Sieve:
         self.audit.note("repeated_ids", f"Kept the {kept} for {found}.", genes=repeated)
         counts = np.maximum(1, self.view.shape[1] - self.view.gene_sums(np.isnan))
         means = self.view.gene_sums(present) / counts
-        squares = self.view.gene_sums(lambda values: present(values) ** 2)
+        squares = self.view.gene_sums(squared)
         seen = self.view.gene_sums(detected)
         is_usable = ~self._are_flat(seen) & (seen >= self.settings.min_detected)
         best = {ids[at]: at for at in np.lexsort((squares, means.astype(np.float32), is_usable))}
@@ -198,7 +199,12 @@ class _Sieve:
         """`seen` is the number of samples in which each gene is detected."""
         flat = seen == 0
         full = np.flatnonzero(seen + self.view.gene_sums(np.isnan) == self.view.shape[1])
+        first = self.view.genes(full).samples(slice(_FIRST_SAMPLES))  # which settle nearly all
+        full = full[~_vary(first.dense())]
         for block in blocks(len(full), 4_000_000 // self.view.shape[1]):
-            values = self.view.genes(full[block]).dense()
-            flat[full[block]] |= np.fmin.reduce(values, axis=1) == np.fmax.reduce(values, axis=1)
+            flat[full[block]] |= ~_vary(self.view.genes(full[block]).dense())
         return np.asarray(flat)
+
+
+def _vary(values: Floats) -> Mask:
+    return np.asarray(np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1))

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.errors import some
 from grnflow.inputs.ids import choose_ids, count_known
+from grnflow.inputs.readers.hdf5 import read_matrix
 from grnflow.inputs.readers.layers import choose_layer
 from grnflow.inputs.readers.orientation import are_numbered, gene_likeness
 from grnflow.inputs.tables.cells import ID_HEADING
@@ -26,7 +28,10 @@ def from_anndata(data: Any, asked: str | None, wanted: Collection[str], audit: A
     layers = {"X": data.X, "raw": None if data.raw is None else data.raw.X, **data.layers}
     layers = {name: matrix for name, matrix in layers.items() if name and matrix is not None}
     values, cells, genes = parts_of(data, choose_layer(layers, asked, "The AnnData", audit))
-    return from_annotated(values[:] if data.isbacked else values, cells, genes, wanted)
+    is_in_memory = isinstance(values, np.ndarray) or issparse(values)
+    if data.isbacked and not is_in_memory:
+        values = read_matrix(values, "The AnnData")
+    return from_annotated(values, cells, genes, wanted)
 
 
 def parts_of(data: Any, layer: str) -> Parts:

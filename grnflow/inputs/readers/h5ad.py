@@ -11,6 +11,7 @@ from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, import_extra, suggest
 from grnflow.inputs.budget import afford, stored_bytes
 from grnflow.inputs.readers.annotated import Parts, from_annotated, parts_of, upright, with_marks
+from grnflow.inputs.readers.hdf5 import read_matrix
 from grnflow.inputs.readers.layers import choose_layer
 from grnflow.recipe.layout import MatrixLayout
 
@@ -34,8 +35,11 @@ class H5ad(Reader):
                 places |= {name: f"layers/{name}" for name in store.get("layers", ())}
                 layers = {name: store[place] for name, place in places.items() if place in store}
                 layer = choose_layer(layers, file.layer, file.label, audit)
-                afford(stored_bytes(store[places[layer]]), file.label)
-                parts = _old_parts(file.local, layer) if is_old else _parts(store, places[layer])
+                if is_old:
+                    afford(stored_bytes(layers[layer]), file.label)
+                    parts = _old_parts(file.local, layer)
+                else:
+                    parts = _parts(store, places[layer], file.label)
         except (OSError, KeyError) as error:
             raise UserError(
                 f"{file.label} is truncated, damaged or not an h5ad file ({error}). "
@@ -48,11 +52,13 @@ class H5ad(Reader):
         return from_annotated(values, cells, genes, wanted, file.ids)
 
 
-def _parts(store: Any, place: str) -> Parts:
-    read = import_extra("anndata.io", "h5ad").read_elem
+def _parts(store: Any, place: str, label: str) -> Parts:
+    io = import_extra("anndata.io", "h5ad")
+    read, matrix = io.read_elem, store[place]
     genes = read(store["var"])
     genes = with_marks(read(store["raw/var"]), genes) if place == "raw/X" else genes
-    return read(store[place]), read(store["obs"]), genes
+    matrix = matrix if hasattr(matrix, "shape") else io.sparse_dataset(matrix)
+    return read_matrix(matrix, label), read(store["obs"]), genes
 
 
 def _old_parts(path: Path, layer: str) -> Parts:

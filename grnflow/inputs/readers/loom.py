@@ -5,21 +5,17 @@ from html import unescape
 from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, vstack
 
 from grnflow.contracts.reader import Reader
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, import_extra, suggest
-from grnflow.inputs.budget import afford
 from grnflow.inputs.readers.annotated import from_annotated, upright
+from grnflow.inputs.readers.hdf5 import read_as_sparse
 from grnflow.inputs.readers.layers import choose_layer
 from grnflow.recipe.layout import MatrixLayout
-from grnflow.stats.arrays import blocks
 
-_BLOCK_VALUES = 8_000_000
 _GENE_NAMES = ("Gene", "var_names", "Accession")
 _CELL_NAMES = ("CellID", "obs_names", "cell_names")
 
@@ -39,7 +35,7 @@ class Loom(Reader):
             with import_extra("h5py", "h5ad").File(file.local, "r") as store:
                 layers = {"X": store["matrix"], **store.get("layers", {})}
                 matrix = layers[choose_layer(layers, file.layer, file.label, audit, cells_axis=1)]
-                values = _sparse(matrix, file.label)
+                values = read_as_sparse(matrix, file.label)
                 genes = _attributes(store["row_attrs"], _GENE_NAMES, matrix.shape[0])
                 cells = _attributes(store["col_attrs"], _CELL_NAMES, matrix.shape[1])
         except (OSError, KeyError) as error:
@@ -53,15 +49,6 @@ class Loom(Reader):
             raise UserError(f"{file.label} has no row attribute '{file.ids}'. {hint}")
         cells = cells.drop(columns=list(_CELL_NAMES), errors="ignore")
         return from_annotated(values, cells, _with_truths(genes), wanted, file.ids)
-
-
-def _sparse(matrix: Any, label: str) -> csr_array:
-    parts, size, (genes, cells) = [], 0, matrix.shape
-    afford(100 * (genes + cells), label)
-    for block in blocks(genes, _BLOCK_VALUES // max(1, cells)):
-        parts.append(csr_array(matrix[block].astype(np.promote_types(matrix.dtype, np.float32))))
-        afford(size := size + 16 * parts[-1].nnz, label)
-    return vstack(parts, "csr") if parts else csr_array(matrix.shape)
 
 
 def _attributes(group: Any, names: tuple[str, ...], count: int) -> pd.DataFrame:

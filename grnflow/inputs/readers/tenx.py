@@ -14,12 +14,12 @@ from grnflow.core.dataset import Dataset
 from grnflow.errors import UserError, counted, import_extra, some, suggest
 from grnflow.inputs.budget import afford, stored_bytes
 from grnflow.inputs.ids import display_names
+from grnflow.inputs.readers.hdf5 import read_compressed
+from grnflow.inputs.readers.market import read_market
 from grnflow.inputs.readers.orientation import gene_likeness
 from grnflow.inputs.tables.grid import read_grid
 from grnflow.recipe.files import File
 from grnflow.recipe.layout import MatrixLayout
-
-_ENTRY_BYTES = 24
 
 Parts = tuple[Any, pd.DataFrame, list[str]]
 """The sparse counts, the features (id, symbol, type), and the barcodes."""
@@ -70,9 +70,6 @@ class Tenx(Reader):
 
 
 def _folder(file: MatrixLayout) -> Parts:
-    from scipy.io import mminfo, mmread
-    from scipy.sparse import csc_array
-
     folder = file.local
     if file.layer:
         raise UserError(f"{file.label} is a folder with one matrix. Remove layer.")
@@ -86,26 +83,22 @@ def _folder(file: MatrixLayout) -> Parts:
             )
         return min(found)
 
-    afford(_ENTRY_BYTES * sum(mminfo(part("matrix.mtx"))[:3]), file.label)
-    counts = csc_array(mmread(part("matrix.mtx"), spmatrix=False), dtype=np.float32)
+    counts = read_market(part("matrix.mtx"), file.label)
     features = read_grid(File(path=part("features.tsv", "genes.tsv"))).texts()
     return counts, features, list(read_grid(File(path=part("barcodes.tsv"))).texts()[0])
 
 
 def _hdf5(file: MatrixLayout, wanted: Collection[str], audit: Audit) -> Parts:
-    from scipy.sparse import csc_array
-
     with import_extra("h5py", "h5ad").File(file.local, "r") as store:
         group = store[_genome(store, file, wanted, audit)]
-        afford(stored_bytes(group), file.label)
+        afford(stored_bytes(group, but=("data", "indices")), file.label)
         names = ["features/id", "features/name", "features/feature_type"]
         names = names if "features" in group else ["genes", "gene_names"]
-        arrays = tuple(group[name][()] for name in ("data", "indices", "indptr"))
         genome = f"{group.name[1:]}_"  # which stands before each id, if there are several
         features = [
             [cell.removeprefix(genome) for cell in group[name].asstr()[()]] for name in names
         ]
-        counts = csc_array(arrays, shape=tuple(group["shape"]))
+        counts = read_compressed(group, group["shape"][()][::-1], file.label).T
         return counts, pd.DataFrame(features).T, list(group["barcodes"].asstr()[()])
 
 
