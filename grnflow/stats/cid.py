@@ -21,14 +21,21 @@ _TOLERANCE = 1e-11
 
 def robustly_scaled(values: Floats) -> Floats:
     """Each row about its median, over the least positive of its SD and two robust estimates."""
-    lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=1)
+    lower, median, upper = _quantiles(values, [0.25, 0.5, 0.75])
     centred = values - median[:, None]
     quartile = ndtri(0.75)
-    deviation = np.median(np.abs(centred), axis=1)
+    deviation = _quantiles(np.abs(centred), [0.5])[0]
     spreads = np.array(
         [centred.std(axis=1, ddof=1), (upper - lower) / (2 * quartile), 1.4826 * deviation]
     )
     return centred / np.where(spreads > 0, spreads, np.inf).min(axis=0)[:, None]
+
+
+def _quantiles(values: Floats, shares: list[float]) -> Floats:
+    """Shares x rows. NumPy sorts several times faster than `np.quantile` selects."""
+    ordered, places = np.sort(values), np.multiply(shares, values.shape[1] - 1)
+    below, above = (ordered[:, end(places).astype(int)] for end in (np.floor, np.ceil))
+    return (below + (above - below) * (places % 1)).T
 
 
 def bandwidth(samples: int, predictors: int) -> float:

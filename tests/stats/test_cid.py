@@ -11,6 +11,7 @@ from grnflow import cid
 from grnflow.engines.cid.binned import cid_both_ways
 from grnflow.engines.cid.permutations import PartialTest, candidate_kernels
 from grnflow.errors import UserError
+from grnflow.runtime.context import Context
 from grnflow.stats import cid as module
 from grnflow.stats.resampling import shuffles
 
@@ -68,7 +69,7 @@ def test_values_match_r():
 @pytest.mark.parametrize("kind", KINDS)
 def test_values_match_the_formula(kind, monkeypatch):
     y, x, *given = values = awkward(kind)
-    both = cid_both_ways(np.array([[0, 1]]), values)[0]
+    both = cid_both_ways(np.array([[0, 1]]), values, Context())[0]
     assert both == pytest.approx([slow_cid(y, x), slow_cid(x, y)], abs=1e-5)
     monkeypatch.setattr(module, "_BLOCK_VALUES", 200)
     assert grnflow.cid(y, x) == pytest.approx(slow_cid(y, x), abs=1e-7)
@@ -105,7 +106,7 @@ def test_permutation_counts_match_a_loop(kind, given):
 def test_binned_values_are_close(shape):
     rng = np.random.default_rng(0)
     y, x = values = shape(rng.normal(size=(2, 400)) * 0.7 + rng.normal(size=400))
-    both = cid_both_ways(np.array([[0, 1]]), values)[0]
+    both = cid_both_ways(np.array([[0, 1]]), values, Context())[0]
     assert both == pytest.approx([grnflow.cid(y, x), grnflow.cid(x, y)], abs=0.003)
 
 

@@ -7,7 +7,8 @@ than bins, the result is exact.
 
 import numpy as np
 
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.runtime.context import Context
+from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.cid import bandwidth, marginal_bandwidth, robustly_scaled
 from grnflow.stats.compiled import kernel
 
@@ -17,17 +18,31 @@ _WIDE_GAP = 100
 at this many bandwidths over the number of samples, so that outliers cannot take all the bins."""
 _FAR = 1e6
 """Scaled values are clipped here, within the reach of float32."""
+_TASK_VALUES = 1_000_000
 
 
-def cid_both_ways(pairs: Indices, values: Floats) -> Floats:
+def cid_both_ways(pairs: Indices, values: Floats, context: Context) -> Floats:
     """Pairs x 2: CID(first | second) and CID(second | first), for rows of genes x samples."""
-    genes, places = np.unique(pairs.T, return_inverse=True)
-    samples = values.shape[1]
-    bins, nodes = _binned(robustly_scaled(values[genes]) / bandwidth(samples, 1))
+    if not len(pairs):
+        return np.empty((0, 2))
+    genes, places = np.unique(pairs, return_inverse=True)
+    size = _TASK_VALUES // values.shape[1]
+    tasks = [genes[part] for part in blocks(len(genes), size)]
+    binned = context.map("Binning genes", _bin_genes, tasks, values)
+    bins, nodes = map(np.concatenate, zip(*binned, strict=True))
+    tasks = [places[part] for part in blocks(len(pairs), size)]
+    return np.vstack(list(context.map("Measuring CIDs", _both_ways, tasks, bins, nodes)))
+
+
+def _bin_genes(genes: Indices, values: Floats) -> tuple[Indices, Floats]:
+    bins, nodes = _binned(robustly_scaled(values[genes]) / bandwidth(values.shape[1], 1))
+    return bins.astype(np.uint8), nodes.clip(-_FAR, _FAR).astype(np.float32)
+
+
+def _both_ways(pairs: Indices, bins: Indices, nodes: Floats) -> Floats:
+    samples = bins.shape[1]
     sharpening = np.float32(bandwidth(samples, 1) / marginal_bandwidth(samples))
-    y, x = np.concatenate([places, places[::-1]], axis=1)
-    nodes = nodes.clip(-_FAR, _FAR).astype(np.float32)
-    return _cids(bins, nodes, sharpening, y, x).reshape(2, -1).T
+    return _cids(bins, nodes, sharpening, pairs.ravel(), pairs[:, ::-1].ravel()).reshape(-1, 2)
 
 
 def _binned(points: Floats) -> tuple[Indices, Floats]:
@@ -55,9 +70,15 @@ def _cids(bins: Indices, nodes: Floats, sharpening: np.float32, y: Indices, x: I
     for pair in range(len(y)):
         joint = np.zeros((count, count), np.float32)
         in_y, in_x = np.zeros(count, np.float32), np.zeros(count, np.float32)
+        of_y, of_x = bins[y[pair]], bins[x[pair]]
         for k in range(samples):
-            i, j = bins[y[pair], k], bins[x[pair], k]
-            joint[i, j], in_y[i], in_x[j] = joint[i, j] + 1, in_y[i] + 1, in_x[j] + 1
+            joint[of_y[k], of_x[k]] += np.float32(1)
+        for i in range(count):
+            total = np.float32(0)
+            for j in range(count):
+                total += joint[i, j]
+                in_x[j] += joint[i, j]
+            in_y[i] = total
         response, predictor, variance = nodes[y[pair]], nodes[x[pair]], 0.0
         for i in range(count):
             at_y, at_x = response[i], predictor[i]

@@ -16,11 +16,10 @@ from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.family import Family
 from grnflow.engines.common.job import Job
 from grnflow.errors import counted
-from grnflow.stats.arrays import Floats, Indices, Labels, blocks
+from grnflow.stats.arrays import Floats, Indices, Labels
 from grnflow.stats.dependence import Terms, cosine_terms
 
 _STEP = np.dtype([*STEP, ("p_direct", float)])
-_TASK_VALUES = 1_000_000
 
 
 def grow_paths(job: Job, layers: int) -> Paths:
@@ -40,9 +39,7 @@ def grow_paths(job: Job, layers: int) -> Paths:
     steps, followed, stops = walk(*ends, tests.roles, start_genes(roles), layers, _STEP)
     edges, places = np.unique(kept[followed], return_inverse=True)
     pairs = np.column_stack((links["source"], links["target"]))[edges]
-    tasks = [pairs[part] for part in blocks(len(pairs), _TASK_VALUES // len(expression.samples))]
-    cids = context.map("Measuring CIDs", cid_both_ways, tasks, expression.values)
-    _fill(steps, links[edges], places, terms, np.vstack([np.empty((0, 2)), *cids]))
+    _fill(steps, links[edges], places, terms, cid_both_ways(pairs, expression.values, context))
     steps["q_value"] = q_values[edges][places]
     if roles.prior:
         favour_held(ranking, roles.prior)

@@ -6,6 +6,13 @@ RIVALS = 2
 """The next best sources that a link is tested against."""
 SAMPLES_FOR_FINE_FITS = 48
 """With fewer, a fit of eight terms, or to all the rivals at once, leaves a test no power."""
+LOT_SAMPLES = 1000
+"""The least samples of a lot that is fitted on its own. A fit of 71 terms costs it 7% of them."""
+ENOUGH_FOR_DIRECT = 1e-4
+"""The share of alpha at which a directness test skips its other lots. Even a hundred lots, each a
+chance to stop, then add at most 1% to the errors."""
+ENOUGH_FOR_ADDED = 1e-10
+"""The same for a further regulator, which has still to be corrected for sources and targets."""
 LEAST_GAIN = 0.002
 """About a partial correlation of 0.05. What many thousands of samples detect below it is misfit."""
 TIMES_MEDIAN_GAIN = 12

@@ -47,7 +47,7 @@ def check_calibrated(
 
 def calibrated_cost(samples: int, roles: Roles, layers: int) -> Cost:
     genes, targets = len(roles.genes), len(roles.targets)
-    per_pair, per_target = 4e-8 + 1.2e-9 * samples, 2e-5 + 2.5e-6 * samples
+    per_pair, per_target = 4e-8 + 1.2e-9 * samples, 2e-4 + 8e-7 * samples
     seconds = 0.3 + roles.pairs * per_pair + targets * per_target
     working = 24 * genes * samples + 10_000 * len(roles.sources)
     return Cost(seconds, 5e7 + working + 500 * _steps(roles, layers), 4 * roles.pairs)

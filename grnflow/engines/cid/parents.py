@@ -10,7 +10,12 @@ import numpy as np
 
 from grnflow.core.prior import Prior
 from grnflow.engines.cid import constants
-from grnflow.engines.cid.constants import MOST_REGULATORS, RIVALS
+from grnflow.engines.cid.constants import (
+    ENOUGH_FOR_ADDED,
+    ENOUGH_FOR_DIRECT,
+    MOST_REGULATORS,
+    RIVALS,
+)
 from grnflow.engines.cid.directness import cosines_per_gene, directness, residual_terms
 from grnflow.engines.cid.paths import Records
 from grnflow.engines.cid.prior import held_first
@@ -57,7 +62,7 @@ class ParentChoice:
         keys = np.where(picked < 0, 2, p_values)
         if self.prior:
             keys = held_first(self.prior, self.sources[picks], targets[:, None], keys, self.level)
-        links = self._best(targets, picks, picked, p_values, keys)
+        links = self._best(targets, picks, picked, p_values, (-picked, keys))
         links["turn"], links["taken"] = 1, links["p_value"] <= self.level
         links["p_added"] = np.nan
         return links
@@ -92,8 +97,8 @@ class ParentChoice:
             p_values = np.maximum(p_values, self.design_test.p_values(x, y).reshape(scores.shape))
         return p_values
 
-    def _directness(self, x: Indices, y: Indices, given: Indices) -> Floats:
-        p_values = directness(self.terms.values, x, y, given)
+    def _directness(self, x: Indices, y: Indices, given: Indices, enough: float) -> Floats:
+        p_values = directness(self.terms.values, x, y, given, enough * self.alpha)
         if self.design_test and len(near := np.flatnonzero(p_values <= self.alpha)):
             by_design = self.design_test.p_values(x[near], y[near], given[near])
             p_values[near] = np.maximum(p_values[near], by_design)
@@ -109,12 +114,11 @@ class ParentChoice:
         picks = _top(gains, 1 + RIVALS)
         sources, picked = self.sources[picks], np.take_along_axis(scores, picks, axis=1)
         p_values = self._p_values(picked, sources, targets[:, None])
-        rows, _ = at = np.nonzero(
-            (np.take_along_axis(gains, picks, 1) >= 0) & (p_values <= self.level)
-        )
+        gains = np.take_along_axis(gains, picks, axis=1)
+        rows, _ = at = np.nonzero((gains >= 0) & (p_values <= self.level))
         added = np.full(picks.shape, 2.0)
-        added[at] = self._directness(sources[at], targets[rows], given[rows])
-        links = self._best(targets, picks, picked, p_values, added)
+        added[at] = self._directness(sources[at], targets[rows], given[rows], ENOUGH_FOR_ADDED)
+        links = self._best(targets, picks, picked, p_values, (-gains, added))
         links["turn"] = turn = given.shape[1] + 1
         links["p_added"] = np.minimum(added.min(axis=1) * related.sum(axis=1) * turn, 1)
         links["taken"] = links["p_added"] <= self.alpha
@@ -135,11 +139,17 @@ class ParentChoice:
         )
 
     def _best(
-        self, targets: Indices, picks: Indices, scores: Floats, p_values: Floats, keys: Floats
+        self,
+        targets: Indices,
+        picks: Indices,
+        scores: Floats,
+        p_values: Floats,
+        keys: tuple[Floats, Floats],
     ) -> Records:
-        """Each target's link to its pick of least key. A key above 1 rules a pick out."""
-        order = np.lexsort((-scores, keys))[:, : 1 + RIVALS]
-        sources = np.where(keys > 1, -1, self.sources[picks])
+        """Each target's link to its pick of least keys. The last decides, and above 1 it rules
+        a pick out; the first breaks ties."""
+        order = np.lexsort(keys)[:, : 1 + RIVALS]
+        sources = np.where(keys[-1] > 1, -1, self.sources[picks])
         rows, count = np.arange(len(targets))[:, None], order.shape[1]
         sources, scores, p_values = (values[rows, order] for values in (sources, scores, p_values))
         links = np.zeros(len(targets), LINK)
@@ -161,7 +171,8 @@ class ParentChoice:
         if self.terms.values.shape[2] >= constants.SAMPLES_FOR_FINE_FITS:
             sets[-1, :, :RIVALS] = np.where(rivals[:, -1:] < 0, -1, rivals)
         p_values, at = np.zeros(sets.shape[:2]), np.nonzero((sets >= 0).any(axis=2))
-        p_values[at] = self._directness(links["source"][at[1]], links["target"][at[1]], sets[at])
+        ends = links["source"][at[1]], links["target"][at[1]]
+        p_values[at] = self._directness(*ends, sets[at], ENOUGH_FOR_DIRECT)
         links["needed"] = links["taken"] & (p_values[0] <= self.alpha)
         links["p_direct"] = np.maximum(links["p_value"], p_values.max(axis=0))
         alone = p_values[1 : 1 + RIVALS]
