@@ -1,4 +1,4 @@
-"""Sorting a sparse matrix by gene, from pieces that are sorted by sample."""
+"""Filling the rows of a sparse matrix of genes, a piece at a time."""
 
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.compiled import kernel
@@ -12,16 +12,16 @@ def deal(
     data: Floats,
     indices: Indices,
 ) -> None:
-    """Append each value of a CSR piece of samples x genes to its gene's row, unless it is zero.
+    """Append each row of a CSR piece of genes x samples to its gene's row, without the zeros.
 
     `first` is the number of the piece's first sample. `ends` is where each gene's next value
     goes, and moves on; it is negative for a gene that is not wanted.
     """
-    values, genes, starts = piece
-    for sample in range(len(starts) - 1):
-        for at in range(starts[sample], starts[sample + 1]):
-            end = ends[genes[at]]
-            if end >= 0 and values[at] != 0:
-                data[end] = values[at]
-                indices[end] = first + sample
-                ends[genes[at]] = end + 1
+    values, samples, starts = piece
+    for gene, end in enumerate(ends):
+        if end >= 0:
+            for at in range(starts[gene], starts[gene + 1]):
+                if values[at] != 0:
+                    data[end], indices[end] = values[at], first + samples[at]
+                    end += 1
+            ends[gene] = end

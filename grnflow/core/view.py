@@ -154,11 +154,15 @@ class View:
         data, indices = np.empty(starts[-1], np.float32), np.empty(starts[-1], index)
         ends = np.full(self.values.shape[0], -1)
         ends[self.rows] = starts[:-1]
+        is_in_order = np.all(np.diff(self.columns) > 0)
         for block, lines in self._chosen_lines():
-            piece, own = csr_array(lines, dtype=np.float32), ends
-            if self._by_genes:
-                piece, own = piece.tocsc()[:, self.columns], starts[block].copy()
-            first = 0 if self._by_genes else block.start
+            piece = csr_array(lines, dtype=np.float32)
+            if not self._by_genes:  # turned while it is in the cache, so that runs are written
+                piece, first, own = piece.T.tocsr(), block.start, ends
+            elif is_in_order:
+                piece, first, own = piece[:, self.columns], 0, starts[block].copy()
+            else:
+                piece, first, own = piece.tocsc()[:, self.columns].tocsr(), 0, starts[block].copy()
             deal((piece.data, piece.indices, piece.indptr), first, own, data, indices)
         matrix = csr_array((data, indices, starts.astype(index)), shape=self.shape)
         matrix.sum_duplicates()
