@@ -25,13 +25,16 @@ Parts = tuple[Any, pd.DataFrame, pd.DataFrame]
 
 def from_anndata(data: Any, asked: str | None, wanted: Collection[str], audit: Audit) -> Dataset:
     """An AnnData in memory, or backed by its file."""
-    layers = {"X": data.X, "raw": None if data.raw is None else data.raw.X, **data.layers}
-    layers = {name: matrix for name, matrix in layers.items() if name and matrix is not None}
-    values, cells, genes = parts_of(data, choose_layer(layers, asked, "The AnnData", audit))
+    values, cells, genes = parts_of(data, choose_layer(_layers(data), asked, "The AnnData", audit))
     is_in_memory = isinstance(values, np.ndarray) or issparse(values)
     if data.isbacked and not is_in_memory:
         values = read_matrix(values, "The AnnData")
     return from_annotated(values, cells, genes, wanted)
+
+
+def _layers(data: Any) -> dict[str, Any]:
+    layers = {"X": data.X, "raw": None if data.raw is None else data.raw.X, **data.layers}
+    return {name: matrix for name, matrix in layers.items() if name and matrix is not None}
 
 
 def parts_of(data: Any, layer: str) -> Parts:
