@@ -6,8 +6,10 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import harness  # noqa: F401
 import numpy as np
@@ -18,6 +20,14 @@ from grnflow.simulate.syntren import Syntren
 
 COMMAND = [sys.executable, "-m", "grnflow"]
 SEED = 2027
+FEATURES = {
+    "none": {},
+    "prior": {"prior": "prior.tsv"},
+    "gene sets": {"gene_sets": "sets.gmt"},
+    "compare": {"compare": "treatment"},
+    "replicates": {"design": {"condition": "condition"}},
+    "time courses": {"design": {"time": "hours", "series": "series"}},
+}
 
 
 @cache
@@ -42,6 +52,8 @@ class Job:
     targets: int
     procedure: str | None = None
     keys: tuple = ()
+    feature: str = ""
+    """One of `FEATURES`."""
 
     def __str__(self):
         size = f"{self.sources:,} x {self.targets:,} x {self.samples:,}"
@@ -51,12 +63,37 @@ class Job:
     def frame(self):
         return simulated(self.genes, self.samples, self.sources)[0]
 
+    @property
+    def truth(self):
+        return simulated(self.genes, self.samples, self.sources)[1][["source", "target"]]
+
     def recipe(self):
         genes = list(self.frame.index)
         engine = {"name": self.engine} | ({"procedure": self.procedure} if self.procedure else {})
         engine |= dict(self.keys)
         roles = {"sources": genes[: self.sources], "targets": genes[-self.targets :]}
-        return {"engine": engine, "roles": roles}
+        return {"engine": engine, "roles": roles} | FEATURES.get(self.feature, {})
+
+    def write_knowledge(self, folder):
+        """The files that the features read: half the truth as a prior, among as many false edges;
+        a gene set for every ten genes; and a sheet of replicates in fours, or of eight courses."""
+        rng, genes, places = np.random.default_rng(SEED), self.frame.index, np.arange(self.samples)
+        true = self.truth.sample(frac=0.5, random_state=SEED)
+        false = true.assign(target=rng.choice(genes, len(true)))
+        pd.concat([true, false]).to_csv(folder / "prior.tsv", sep="\t", index=False)
+        sizes = rng.integers(10, min(200, len(genes)), len(genes) // 10)
+        sets = ([f"set{at}", "", *rng.choice(genes, n, False)] for at, n in enumerate(sizes))
+        (folder / "sets.gmt").write_text("\n".join(map("\t".join, sets)))
+        columns = {
+            "compare": {"treatment": np.where(places % 2, "treated", "control")},
+            "replicates": {"condition": [f"c{place // 4}" for place in places]},
+            "time courses": {"series": [f"s{place % 8}" for place in places], "hours": places // 8},
+        }.get(self.feature)
+        if not columns:
+            return None
+        sheet = pd.DataFrame(columns, self.frame.columns.rename("sample"))
+        sheet.to_csv(folder / "sheet.tsv", sep="\t")
+        return sheet
 
     def write(self, folder):
         """The recipe's path, with its input files beside it."""
@@ -66,35 +103,49 @@ class Job:
         for role, genes in recipe["roles"].items():
             (folder / f"{role}.txt").write_text("\n".join(genes))
             recipe["roles"][role] = f"{role}.txt"
-        truth = simulated(self.genes, self.samples, self.sources)[1]
-        truth[["source", "target"]].to_csv(folder / "gold.tsv", sep="\t", index=False)
+        self.truth.to_csv(folder / "gold.tsv", sep="\t", index=False)
         recipe |= {"inputs": {"expression": matrix}, "evaluate": {"edges": "gold.tsv"}}
+        if self.feature and self.write_knowledge(folder) is not None:
+            recipe["inputs"]["samples"] = "sheet.tsv"
         (folder / "job.yaml").write_text(json.dumps(recipe | {"output": "out"}))
         return folder / "job.yaml"
 
     def infer(self, workers="auto"):
-        """Wall seconds through Python."""
+        """What the Python call spends."""
         frame, recipe = self.frame, self.recipe() | {"compute": {"workers": workers}}
-        return wall(lambda: grnflow.infer(frame, recipe))
+        return spent(lambda: grnflow.infer(frame, recipe))
+
+    def interpret(self, folder):
+        """The same, with the tables that interpret the network."""
+        sheet = self.write_knowledge(folder)
+        frame, recipe = self.frame, self.recipe()
+        with chdir(folder):
+            return spent(lambda: grnflow.infer(frame, recipe, samples=sheet).interpreted)
 
 
-def wall(function):
-    started = time.perf_counter()
+class Spent(NamedTuple):
+    seconds: float
+    cpu: float
+    gigabytes: float = float("nan")
+
+
+def spent(function):
+    started, used = time.perf_counter(), time.process_time()
     function()
-    return time.perf_counter() - started
+    return Spent(time.perf_counter() - started, time.process_time() - used)
 
 
 def command(*arguments):
-    """Wall seconds and peak GB of one command. A small launcher keeps this process's memory,
-    which a child inherits in the kernel's count, out of the figure."""
+    """What one command spends. A small launcher keeps this process's memory, which a child
+    inherits in the kernel's count, out of the figure."""
     launcher = (
         "import resource, subprocess, sys, time; t = time.perf_counter();"
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(time.perf_counter() - t, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(time.perf_counter() - t, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e6)"
     )
     line = [sys.executable, "-c", launcher, *COMMAND, *map(os.fspath, arguments)]
-    seconds, kilobytes = map(float, subprocess.check_output(line).split())
-    return seconds, kilobytes / 1e6
+    return Spent(*map(float, subprocess.check_output(line).split()))
 
 
 def estimate(recipe):

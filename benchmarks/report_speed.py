@@ -1,6 +1,6 @@
-"""What the command costs beyond its engine, and how a page of 100,000 edges behaves.
+"""What a tiny run costs, and how a page of 100,000 edges behaves.
 
-python benchmarks/report_speed.py [page] [tiny] [genome]
+python benchmarks/report_speed.py [page] [tiny]
 
 `tiny` compares with another release's command, if GRNFLOW_BASELINE gives its path.
 """
@@ -13,7 +13,6 @@ import time
 from pathlib import Path
 
 import harness
-from jobs import Job
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
@@ -77,19 +76,8 @@ def tiny(folder):
         yield {"command": name, "wall s": wall, "CPU s": cpu}
 
 
-def genome(folder):
-    """The command against `grnflow.infer`, in CPU seconds with one worker."""
-    for engine in "direct", "pairwise":
-        job = Job(engine, 20_000, 128, 1_500, 20_000)
-        recipe = job.write(folder)
-        Job(engine, 60, 40, 10, 20).infer()  # load the kernels
-        python = seconds(lambda job=job: job.infer(1))[1]
-        command = run(COMMAND, recipe, folder / engine, "--workers=1")[1]
-        yield {"job": job, "python": python, "command": command, "1.3x + 2 s": 1.3 * python + 2}
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (page, tiny, genome)}
+    parts = {part.__name__: part for part in (page, tiny)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or parts:
             harness.show(parts[name].__doc__, list(parts[name](Path(scratch))))

@@ -1,6 +1,6 @@
 """Time everything, through the command and through Python, on small and large simulated inputs.
 
-uv run python benchmarks/timing.py [engines] [readers] [others] [samples] [workers]
+uv run python benchmarks/timing.py [engines] [features] [samples] [readers] [others] [workers]
 """
 
 import sys
@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from harness import show
-from jobs import Job, command, estimate, simulated, stage_seconds, wall
+from jobs import FEATURES, Job, command, estimate, simulated, spent, stage_seconds
 
 import grnflow
 from grnflow import pipeline
@@ -34,21 +34,35 @@ def engines(folder):
         job.infer()
     for job in SMALL + LARGE:
         recipe = job.write(folder)
-        seconds, memory = command("run", recipe)
+        python, run = job.infer(), command("run", recipe)
         expected_seconds, expected_memory = estimate(recipe)
         yield {
             "sources x targets x samples": job,
-            "python": job.infer(),
-            "command": seconds,
+            "python": python.seconds,
+            "command": run.seconds,
+            "python CPU": python.cpu,
+            "command CPU": run.cpu,
             "estimate": expected_seconds,
-            "GB": memory,
+            "GB": run.gigabytes,
             "GB estimate": expected_memory,
             **stage_seconds(folder / "out"),
         }
 
 
+def features(folder):
+    """`direct` with each thing that a recipe can add, in CPU time."""
+    for feature in FEATURES:  # compile
+        Job("direct", 60, 40, 10, 60, feature=feature).interpret(folder)
+    for genes, samples, sources in (60, 40, 10), (6_000, 128, 300):
+        for feature in FEATURES:
+            job = Job("direct", genes, samples, sources, genes, feature=feature)
+            python, run = job.interpret(folder), command("run", job.write(folder))
+            row = {"job": job, "with": feature, "python": python.cpu, "command": run.cpu}
+            yield row | {"GB": run.gigabytes, **stage_seconds(folder / "out")}
+
+
 def readers(folder):
-    """Reading and preparing: `grnflow check`, and the same stages in Python."""
+    """Reading and preparing: `grnflow check`, and the same stages in Python, in CPU time."""
     import anndata
     from scipy import io, sparse
 
@@ -71,15 +85,15 @@ def readers(folder):
         for name, write in writers.items():
             write(frame, folder / name)
             recipe.write_text(f"inputs: {{expression: {name}}}\nengine: pairwise")
-            seconds, memory = command("check", recipe)
+            _, seconds, memory = command("check", recipe)
             python = _prepare_seconds(load(Recipe, recipe))
             row = {"file": name, "size": f"{genes:,} x {samples}"}
             yield row | {"python": python, "command": seconds, "GB": memory}
 
 
 def others(folder):
-    """The simulators, the scorer, `explain` and `verify` on their own."""
-    yield {"job": "--help", "command": command("--help")[0]}
+    """The simulators, the scorer, `explain` and `verify` on their own, in CPU time."""
+    yield {"job": "--help", "command": command("--help").cpu}
     for model, sizes in [
         ("six-node", {"samples": 100}),
         ("syntren", {"genes": 200, "samples": 100}),
@@ -91,8 +105,8 @@ def others(folder):
         options = [word for key, size in sizes.items() for word in ("--set", f"{key}={size}")]
         yield {
             "job": f"simulate {model} {' x '.join(map(str, sizes.values()))}",
-            "python": wall(lambda recipe=recipe: pipeline.acquire(recipe, Audit())),
-            "command": command("simulate", model, *options, "-o", folder / model)[0],
+            "python": spent(lambda recipe=recipe: pipeline.acquire(recipe, Audit())).cpu,
+            "command": command("simulate", model, *options, "-o", folder / model).cpu,
         }
     for job in Job("pairwise", 60, 40, 10, 60), Job("pairwise", **GENOME):
         result = grnflow.run(job.write(folder), quiet=True)
@@ -101,24 +115,23 @@ def others(folder):
             ("explain", result.folder, job.frame.index[0]),
             ("verify", result.folder),
         ]:
-            yield {"job": f"{name}: {job}", "command": command(name, *arguments)[0]}
+            yield {"job": f"{name}: {job}", "command": command(name, *arguments).cpu}
 
 
 def samples(folder):
-    """The default engines at ten times the samples, twice over."""
+    """The default engines at ten times the samples, twice over, in CPU time."""
     for count in 200, 2_000, 20_000:
         for engine in "ggm", "cid", "direct", "pairwise":
             job = Job(engine, 1_000, count, 200, 50 if engine == "ggm" else 1_000)
-            seconds, memory = command("run", job.write(folder))
-            inference = stage_seconds(folder / "out")["infer"]
-            yield {"job": job, "infer": inference, "command": seconds, "GB": memory}
+            python, run = job.infer(), command("run", job.write(folder))
+            yield {"job": job, "python": python.cpu, "command": run.cpu, "GB": run.gigabytes}
 
 
 def workers(folder):
     """One worker against two, through Python."""
     for job in SMALL + LARGE + LONG:
         repeats = 5 if job in SMALL else 1
-        one, two = (min(job.infer(count) for _ in range(repeats)) for count in (1, 2))
+        one, two = (min(job.infer(count).seconds for _ in range(repeats)) for count in (1, 2))
         yield {"job": job, "one": one, "two": two, "speed-up": one / two}
 
 
@@ -126,11 +139,12 @@ def _prepare_seconds(recipe):
     def prepare():
         pipeline.prepare(recipe, pipeline.acquire(recipe, Audit()), Audit())
 
-    return min(wall(prepare), wall(prepare))
+    return min(spent(prepare).cpu for _ in range(2))
 
 
 if __name__ == "__main__":
-    sections = {part.__name__: part for part in (engines, readers, others, samples, workers)}
+    parts = engines, features, samples, readers, others, workers
+    sections = {part.__name__: part for part in parts}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or sections:
             show(f"{sections[name].__doc__} Seconds.", list(sections[name](Path(scratch))))

@@ -235,7 +235,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # tidy up, as on Ctrl-C
     warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # joblib, on Ctrl-C
     # Importing the libraries makes a million lasting objects, which are not worth sweeping.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     try:
         app(prog_name="grnflow")

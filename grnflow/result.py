@@ -155,20 +155,21 @@ class Result:
     @cached_property
     def nodes(self) -> pd.DataFrame:
         """The network's genes. An undirected edge adds to both degrees of both its ends."""
-        arcs = self.network.arcs()
-        outgoing, incoming = arcs["source"].value_counts(), arcs["target"].value_counts()
-        layers = dict.fromkeys(incoming.index, 0) | dict.fromkeys(outgoing.index, 1)
-        layers |= self.network.layers or {}
-        nodes = self.genes[self.genes["gene"].isin(layers)].copy()
-        for column, values in ("layer", layers), ("in_degree", incoming), ("out_degree", outgoing):
-            nodes[column] = nodes["gene"].map(values).fillna(0).astype(int)
+        counts = self.network.edge_counts
+        outgoing, incoming = counts(directed=True) + counts(directed=False).sum(axis=0)
+        placed = self.genes["gene"].map(self.network.layers or {}).to_numpy(float)
+        layers = np.where(np.isnan(placed), outgoing > 0, placed).astype(int)
+        nodes = self.genes.assign(layer=layers, in_degree=incoming, out_degree=outgoing)
+        nodes = nodes[~np.isnan(placed) | (incoming + outgoing > 0)]
         order = ["layer", "out_degree", "in_degree"]
         return nodes.sort_values(order, ascending=False, kind="stable", ignore_index=True)
 
     @cached_property
     def degrees(self) -> pd.Series:
         """The number of edges of each gene that has any. A pathway's gene may be a node without."""
-        return pd.concat([self.edges["source"], self.edges["target"]]).value_counts()
+        counts = np.bincount(self.network.ends.ravel(), minlength=len(self.network.genes))
+        degrees = pd.Series(counts, self.network.genes, name="count")
+        return degrees[counts > 0].sort_values(ascending=False, kind="stable")
 
     @cached_property
     def known_regulators(self) -> set[str]:

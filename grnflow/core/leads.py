@@ -58,7 +58,7 @@ def _of_pairs(network: Network) -> pd.DataFrame:
 
 
 def _edge_keys(network: Network) -> Indices:
-    return pair_keys(network.rows(network.edges["source"]), network.rows(network.edges["target"]))
+    return pair_keys(*network.ends.T)
 
 
 def _of_regulators(network: Network) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,6 +107,17 @@ class Network:
     def rows(self, genes: Iterable[str]) -> Indices:
         """The row of each gene id, or -1 where there is none."""
         return np.asarray(pd.Index(self.genes).get_indexer(genes))
+
+    @cached_property
+    def ends(self) -> Indices:
+        """Edges x 2: the rows of each edge's source and target."""
+        return np.array([self.rows(self.edges[end]) for end in EDGE_COLUMNS[:2]]).T
+
+    def edge_counts(self, directed: bool) -> Indices:
+        """2 x genes: how many of the directed edges, or of the others, list each gene as their
+        source, and as their target."""
+        ends = self.ends[self.edges["directed"].to_numpy(bool) == directed]
+        return np.array([np.bincount(end, minlength=len(self.genes)) for end in ends.T])
 
     def arcs(self) -> pd.DataFrame:
         """The edges, with each undirected one in both directions."""

@@ -45,10 +45,13 @@ class Ranking:
         start = 0
         for _, block in self.row_blocks() if count else ():
             scores = block.ravel()
-            found = np.flatnonzero(scores > kept.min() if len(kept) == count else ~np.isnan(scores))
+            if len(kept) == count:
+                found = np.flatnonzero(scores > kept.min())
+            else:
+                found = np.flatnonzero(scores >= _least_of_best(scores, count))
             places, kept = np.append(places, start + found), np.append(kept, scores[found])
             if len(kept) > count:
-                last = np.partition(kept, -count)[-count]
+                last = _least_of_best(kept, count)
                 keep = kept > last
                 keep[np.flatnonzero(kept == last)[: count - keep.sum()]] = True
                 places, kept = places[keep], kept[keep]
@@ -56,3 +59,9 @@ class Ranking:
         order = np.argsort(-kept, kind="stable")
         rows, columns = np.divmod(places[order], max(1, len(self.targets)))
         return self.sources[rows], self.targets[columns], kept[order]
+
+
+def _least_of_best(scores: Floats, count: int) -> float:
+    """By sorting, since `np.partition` is slow where most scores tie."""
+    best = np.sort(-scores)[:count]  # NaN sorts last
+    return -float(np.fmax.reduce(best, initial=-np.inf))

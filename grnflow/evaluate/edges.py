@@ -13,7 +13,7 @@ from grnflow.evaluate.prior import score_prior
 from grnflow.evaluate.scores import Cut, section
 from grnflow.evaluate.tally import Tally
 from grnflow.recipe.evaluate import Evaluate
-from grnflow.stats.arrays import Indices, Mask
+from grnflow.stats.arrays import Indices, Mask, pair_keys
 
 
 def score_edges(network: Network, truth: Truth, settings: Evaluate) -> dict[str, Any]:
@@ -22,9 +22,7 @@ def score_edges(network: Network, truth: Truth, settings: Evaluate) -> dict[str,
     assert known is not None
     pairs = scored_roles(settings.rule, network.roles, known)
     true = known[pairs.allow(*known.T)]
-    ends = np.concatenate([network.edges[end].to_numpy() for end in ("source", "target")])
-    edges = network.rows(ends).reshape(2, -1).T
-    directed = network.edges["directed"].to_numpy()
+    edges, directed = network.ends, network.edges["directed"].to_numpy()
     ranked: RankedPairs | ListedPairs
     if network.ranking is None:
         strength = network.edges["score"].to_numpy()
@@ -54,20 +52,20 @@ def _selection(edges: Indices, directed: Mask, true: Indices, pairs: Roles) -> C
     arcs = np.concatenate([edges, edges[:, ::-1]])
     scored = pairs.allow(*arcs.T) & np.concatenate([np.ones_like(directed), ~directed])
     codes = pair_codes(arcs)
-    hits = scored & np.isin(codes, pair_codes(true))
+    hits = scored & _among(codes, pair_codes(true))
     return Cut(
         selected=int(scored.reshape(2, -1).any(axis=0).sum()),
         correct=int(hits.reshape(2, -1).any(axis=0).sum()),
-        found=len(pd.unique(codes[hits])),
-        draws=len(pd.unique(codes[scored])),
+        found=len(_distinct(codes[hits])),
+        draws=len(_distinct(codes[scored])),
     )
 
 
 def _direction(arrows: Indices, known: Indices) -> dict[str, Any]:
     """The share of arrows that point the right way, among those on a known one-way edge."""
     codes = pair_codes(known)
-    along = np.isin(pair_codes(arrows), codes)
-    against = np.isin(pair_codes(arrows[:, ::-1]), codes)
+    along = _among(pair_codes(arrows), codes)
+    against = _among(pair_codes(arrows[:, ::-1]), codes)
     judged = int(np.sum(along != against))
     right = int(np.sum(along & ~against))
     return {"arrows_judged": judged, "direction_accuracy": right / judged if judged else None}
@@ -80,13 +78,24 @@ def _undirected(
     pairs = ranked.pairs
 
     def unordered(edges: Indices) -> Indices:
-        scored = np.sort(edges[pairs.allow(*edges.T) | pairs.allow(*edges.T[::-1])], axis=1)
-        return scored[np.unique(pair_codes(scored), return_index=True)[1]]
+        scored = edges[pairs.allow(*edges.T) | pairs.allow(*edges.T[::-1])]
+        return _distinct(pair_keys(*scored.T))
 
     true, selected = unordered(known), unordered(edges)
     tally = directed
     if (pairs.unordered_pairs, len(true)) != (directed.total, directed.true):
-        true_scores = np.fmax(ranked.scores_of(true), ranked.scores_of(true[:, ::-1]))
+        ends = np.column_stack(np.divmod(true, 1 << 32))
+        true_scores = np.fmax(ranked.scores_of(ends), ranked.scores_of(ends[:, ::-1]))
         tally = Tally.count(true_scores, ranked.unordered(), pairs.unordered_pairs)
-    correct = int(np.isin(pair_codes(selected), pair_codes(true)).sum())
+    correct = int(_among(selected, true).sum())
     return section(tally, Cut(len(selected), correct, correct, len(selected)))
+
+
+def _among(codes: Indices, known: Indices) -> Mask:
+    """By hashing, where `np.isin` would sort them all."""
+    return np.asarray(pd.Index(codes, copy=False).isin(known))
+
+
+def _distinct(codes: Indices) -> Indices:
+    ordered = np.sort(codes)
+    return ordered[np.diff(ordered, prepend=-1) > 0]

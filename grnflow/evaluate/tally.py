@@ -112,7 +112,8 @@ class Tally:
 
 def _ascending(scores: Floats) -> Floats:
     """The ranked scores, sorted."""
-    return np.sort(scores[~np.isnan(scores)])
+    ordered = np.sort(scores, axis=None)
+    return ordered[: ordered.searchsorted(ordered.dtype.type(np.nan))]
 
 
 def _above_and_from(ascending: Floats, levels: Floats) -> Indices:

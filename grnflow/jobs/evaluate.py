@@ -65,14 +65,14 @@ def score_edge_list(job: EdgeListJob, audit: Audit, output: Path | None) -> list
     network = listed_network(predicted, job.prediction.label, job, roles, universe, audit)
     evaluation = evaluate_network(network, truth, job)
     if destination:
-        from grnflow.outputs.canvas import Drawing
+        from grnflow.outputs.canvas import Drawing, save
         from grnflow.outputs.figures.curves import draw_curves
 
         with destination.draft(audit) as draft:
             records.write_json(evaluation, draft / records.EVALUATION)
             for subject, scores in evaluation.items():
                 figure = draw_curves({job.prediction.label: scores})
-                Drawing(f"evaluation_{subject}", figure).save(draft / "figures")
+                save([Drawing(f"evaluation_{subject}", figure)], draft / "figures")
     return [line for subject, scores in evaluation.items() for line in _table(subject, scores)]
 
 

@@ -5,21 +5,23 @@ Figures are laid out by hand, in points: matplotlib's layout engines would draw 
 
 import warnings
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
+from PIL import Image
 
 from grnflow.outputs.palette import INK, MUTED
 from grnflow.stats.arrays import Floats
@@ -113,18 +115,34 @@ class Drawing:
     caption: str = ""
 
     @cached_property
-    def svg(self) -> bytes:
-        return self._render(format="svg", metadata={"Date": None})
-
-    def save(self, folder: Path) -> None:
-        """Write `<name>.svg` and `<name>.png`."""
-        folder.mkdir(parents=True, exist_ok=True)
-        png = self._render(format="png", pil_kwargs={"compress_level": 1})
-        (folder / f"{self.name}.png").write_bytes(png)
-        (folder / f"{self.name}.svg").write_bytes(self.svg)
-
     @styled()
-    def _render(self, **options: Any) -> bytes:
+    def svg(self) -> bytes:
         file = BytesIO()
-        self.figure.savefig(file, dpi=PNG_DPI, **options)
+        self.figure.savefig(file, dpi=PNG_DPI, format="svg", metadata={"Date": None})
         return file.getvalue()
+
+
+@styled()
+def save(drawings: Iterable[Drawing], folder: Path) -> None:
+    """Write each `<name>.svg` and `<name>.png`. A thread, which never touches matplotlib,
+    compresses one picture while the next is drawn."""
+    folder.mkdir(parents=True, exist_ok=True)
+    Image.preinit()  # so that the thread imports nothing
+    with ThreadPoolExecutor(1) as packer:
+        packed = []
+        for drawing in drawings:
+            path = folder / f"{drawing.name}.png"
+            packed.append(packer.submit(_write_png, _pixels(drawing.figure), path))
+            path.with_suffix(".svg").write_bytes(drawing.svg)
+    for picture in packed:
+        picture.result()
+
+
+def _pixels(figure: Figure) -> Image.Image:
+    figure.set_dpi(PNG_DPI)
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+    return Image.frombytes("RGB", size, pixels, "raw", "RGBX")
+
+
+def _write_png(pixels: Image.Image, path: Path) -> None:
+    pixels.save(path, "png", dpi=(PNG_DPI, PNG_DPI), compress_level=1)

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from grnflow.stats.arrays import blocks
 COLUMN_TYPES = "columns.json"
 MEANINGS = "meanings"
 ACTIVITIES, ACTIVITY_DECIMALS = "activities", 3
-_BLOCK_CELLS = 1_000_000
+_BLOCK_CELLS = 200_000
 _DTYPES = {"text": str, "boolean": bool, "integer": "Int64", "number": float}
 
 
@@ -31,27 +30,20 @@ def write_table(
     digits: int | None = 7,
 ) -> None:
     """Write a table without its index. `digits=None` keeps every digit."""
-    text = _text_format(separator)
-    number = f"%.{digits}g".__mod__ if digits else lambda x: repr(x).removesuffix(".0")
-    special = re.compile(f"[{separator}\"\r\n]|\0['=+@\t-]")
-
-    def texts(values: list[Any]) -> Iterable[str]:
-        """One search of them all shows that most columns can stand as they are."""
-        cells = list(map(str, values))
-        return map(text, cells) if special.search("\0".join(["", *cells])) else cells
-
-    formats: dict[str, Callable[[list[Any]], Iterable[str]]] = {
-        "text": texts,
-        "boolean": lambda flags: ("true" if flag else "false" for flag in flags),
-        "integer": partial(map, str),
-        "number": partial(map, number),
-    }
     with path.open("w", encoding="utf-8", newline="") as file:
         if header:
-            print(*map(text, table.columns), sep=separator, file=file)
+            print(*map(_text_format(separator), table.columns), sep=separator, file=file)
         for rows in blocks(len(table), _BLOCK_CELLS // max(1, table.shape[1])):
-            columns = (_cells(c, formats[_type_of(c)]) for _, c in table.iloc[rows].items())
-            print("\n".join(map(separator.join, zip(*columns, strict=True))), file=file)
+            file.write(_lines(table.iloc[rows], separator, digits))
+
+
+def _lines(table: pd.DataFrame, separator: str, digits: int | None) -> str:
+    """All rows are formatted in one operation, which is several times quicker than `to_csv`."""
+    fields, cells = [], [None] * table.size
+    for place, (_, column) in enumerate(table.items()):
+        field, cells[place :: table.shape[1]] = _cells(column, separator, digits)
+        fields.append(field)
+    return (separator.join(fields) + "\n") * len(table) % tuple(cells)
 
 
 def _text_format(separator: str) -> Callable[[object], str]:
@@ -64,11 +56,30 @@ def _text_format(separator: str) -> Callable[[object], str]:
     return text
 
 
-def _cells(column: pd.Series, as_texts: Callable[[list[Any]], Iterable[str]]) -> list[str]:
-    """Each distinct value is formatted once, which is several times quicker than `to_csv`."""
+def _cells(column: pd.Series, separator: str, digits: int | None) -> tuple[str, list[Any]]:
+    """A `%` field, and what fills it in each row."""
+    kind, number = _type_of(column), f"%.{digits}g"
+    if kind == "number" and digits and not column.hasnans:
+        return number, (column + 0).tolist()  # no minus before a zero
+    if kind == "text" and _stand_as_they_are(cells := column.tolist(), separator):
+        return "%s", cells
+    formats: dict[str, Callable[[Any], str]] = {
+        "text": _text_format(separator),
+        "boolean": lambda flag: "true" if flag else "false",
+        "integer": str,
+        "number": number.__mod__ if digits else lambda x: repr(x).removesuffix(".0"),
+    }
     codes, values = pd.factorize(column)
-    texts = [*as_texts(values.tolist()), ""]  # the code of a gap is -1
-    return np.array(texts, dtype=object)[codes].tolist()
+    texts = [*map(formats[kind], values.tolist()), ""]  # the code of a gap is -1
+    return "%s", np.array(texts, dtype=object)[codes].tolist()
+
+
+def _stand_as_they_are(cells: list[Any], separator: str) -> bool:
+    """Whether all are texts that need neither quotes nor a guard."""
+    distinct = set(cells)
+    if not all(isinstance(cell, str) for cell in distinct):
+        return False
+    return not re.search(f"[{separator}\"\r\n]|\0['=+@\t-]", "\0".join(["", *distinct]))
 
 
 def write_matrix(dataset: Dataset, path: Path) -> None:

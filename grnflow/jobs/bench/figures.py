@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from grnflow.jobs.bench.results import Results
 from grnflow.jobs.bench.scoring import SUBJECTS
 from grnflow.jobs.bench.summaries import mean_curves
-from grnflow.outputs.canvas import Drawing, blank, panel, styled, text_widths
+from grnflow.outputs.canvas import Drawing, blank, panel, save, styled, text_widths
 from grnflow.outputs.figures.curves import draw_curves
 from grnflow.outputs.palette import SERIES
 
@@ -27,7 +27,7 @@ def write_figures(results: Results, folder: Path) -> None:
         while name.lower() in taken:
             name += "_"
         taken.add(name.lower())
-        Drawing(name, figure).save(folder)
+        save([Drawing(name, figure)], folder)
 
 
 def _figures(results: Results) -> Iterator[tuple[str, Figure]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from grnflow.outputs.canvas import Drawing, styled
+from grnflow.outputs.canvas import Drawing, save, styled
 from grnflow.outputs.diagram import Diagram, diagram_of, shorten
 from grnflow.outputs.diagram.marks import ROLES
 from grnflow.outputs.figures.curves import draw_curves
@@ -38,8 +38,7 @@ def write_figures(result: Result, folder: Path) -> None:
         if len(diagram.edges)
         else draw_no_network(result.network.empty_reason)
     )
-    for drawing in Drawing("network", network), *charts(result):
-        drawing.save(folder / "figures")
+    save([Drawing("network", network), *charts(result)], folder / "figures")
 
 
 @once_per_result

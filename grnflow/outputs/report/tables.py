@@ -127,7 +127,7 @@ def _edges(result: Result, edges: pd.DataFrame, diagram: Diagram) -> pd.DataFram
     edges = edges.iloc[pd.unique(np.append(order[:EDGE_ROWS], diagram.edges.index).astype(int))]
     if (truth := result.study.truth.edges) is None:
         return edges
-    sources, targets = (result.network.rows(edges[end]) for end in ("source", "target"))
+    sources, targets = result.network.ends[edges.index].T
     genes = len(result.network.genes)
     known = pd.Index(sources * genes + targets), pd.Index(targets * genes + sources)
     along, against = (keys.isin(truth @ (genes, 1)) for keys in known)
@@ -149,19 +149,10 @@ def _regulators(result: Result, table: pd.DataFrame) -> pd.DataFrame:
 
 def _genes(result: Result, genes: pd.DataFrame) -> pd.DataFrame:
     """All of them, the best-connected first, with their edges in the whole network."""
-    edges = result.edges
-    arrows, links = edges[edges["directed"]], edges[~edges["directed"]]
-    ends = {
-        "regulators": arrows["target"],
-        "targets": arrows["source"],
-        "undirected": pd.concat([links["source"], links["target"]]),
-    }
-    counts = {
-        name: end.value_counts().reindex(genes["gene"], fill_value=0) for name, end in ends.items()
-    }
-    genes = genes.drop(columns="symbol").assign(
-        **{name: c.to_numpy() for name, c in counts.items()}
-    )
+    targets, regulators = result.network.edge_counts(directed=True)
+    undirected = result.network.edge_counts(directed=False).sum(axis=0)
+    ends = {"regulators": regulators, "targets": targets, "undirected": undirected}
+    genes = genes.drop(columns="symbol").assign(**ends)
     return genes.iloc[np.argsort(-genes[list(ends)].sum(axis=1).to_numpy(), kind="stable")]
 
 

@@ -74,7 +74,9 @@ def test_the_heatmap_marks_each_sample_s_group_and_each_gene_s_role():
     heatmap = next(chart for chart in figures.charts(result) if chart.name == "heatmap")
     axes, words = heatmap.figure.axes[0], texts(heatmap.svg)
     assert words[:6] == ["Samples", "day 2", "day 10", "Genes", "candidate regulator", "target"]
-    beside, above = (map(to_hex, image.get_array().reshape(-1, 4)) for image in axes.images[:2])
+    beside, above = (
+        map(to_hex, image.get_array().reshape(-1, 4) / 255) for image in axes.images[:2]
+    )
     genes, samples = words[6:14], words[14:26]
     assert list(beside) == [ROLE_SHADES[gene in GENES[3:]] for gene in genes]
     assert list(above) == [GROUPS[sheet["group"][sample] == "day 10"] for sample in samples]
