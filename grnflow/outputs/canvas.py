@@ -13,7 +13,7 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from matplotlib import style
+from matplotlib import rcParams, style
 from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -58,6 +58,9 @@ _STYLE = {
 @contextmanager
 def styled() -> Iterator[None]:
     """The house style, whatever the user's own matplotlib settings. Also a decorator."""
+    if rcParams["svg.hashsalt"] == _STYLE["svg.hashsalt"]:  # already in force
+        yield
+        return
     with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
 from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import dendrogram, linkage
@@ -66,9 +65,9 @@ def draw_heatmap(
         _draw_key(axes, key, key_left)
     limit = max(np.ceil(2 * np.quantile(np.abs(values), 0.98)) / 2, 0.5)
     _paint(axes, _diverging(values[np.ix_(rows, columns)] / limit), (0, width, height, 0))
-    axes.add_collection(
-        LineCollection([*beside[..., ::-1], *above], colors=MUTED, lw=0.5), autolim=False
-    )
+    branches = np.concatenate([beside[..., ::-1], above])
+    strokes = np.pad(branches, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)  # as one line
+    axes.plot(*strokes.reshape(-1, 2).T, color=MUTED, lw=0.5, solid_capstyle="butt")
     for place, row in enumerate(rows):
         axes.text(width + 4, (place + 0.5) * height / len(genes) + 2.5, genes[row], size=_SIZE)
     for place, column in enumerate(columns if named else ()):
