@@ -1,0 +1,193 @@
+"""Genes that lie at one value, their floor, in most samples.
+
+Centring, scaling and ranking all keep that form, so they cost only the other samples.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from grnflow.stats import sparse_kernels as kernels
+from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.rows import Rows, row_blocks
+
+_TILE_SAMPLES, _TILE_WIDTH = 512, 256
+"""A product's dense side is read in tiles that stay in the cache."""
+STRIP_VALUES = 100_000_000
+"""Genes x samples in one product: enough genes to repay the making of its tiles."""
+
+
+@dataclass(frozen=True, eq=False)
+class SparseRows(Rows):
+    """Stored as SciPy's CSR is. A gene that is at its floor anywhere is below it nowhere."""
+
+    starts: Indices
+    samples: Indices
+    values: Floats
+    """Float32."""
+    floors: Floats
+    """Their type is that of the dense rows."""
+    width: int
+
+    @classmethod
+    def of(cls, matrix: Any) -> Self:
+        """From CSR in float32, with sorted indices and neither zeros nor negative values."""
+        genes, width = matrix.shape
+        starts = matrix.indptr.astype(np.int64)
+        return cls(starts, matrix.indices, matrix.data, np.zeros(genes), width)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.floors), self.width
+
+    @property
+    def nbytes(self) -> int:
+        return self.samples.nbytes + self.values.nbytes
+
+    @property
+    def counts(self) -> Indices:
+        """Of each gene's samples off its floor."""
+        return np.diff(self.starts)
+
+    def take(self, rows: Indices, axis: int = 0) -> Self:
+        starts = np.append(0, self.counts[rows].cumsum())
+        samples, values = (
+            kernels.gather(self.starts[rows], starts, stored) for stored in self._stored[1:3]
+        )
+        return replace(self, starts=starts, samples=samples, values=values, floors=self.floors[rows])
+
+    def dense(self, rows: Indices) -> Floats:
+        found = np.empty((len(rows), self.width), self.floors.dtype)
+        kernels.fill(self._stored, rows, found)
+        return found
+
+    def rewritten(self, parts: Iterable[Floats]) -> Self:
+        """With these dense blocks of genes in its place, which must have no fewer zeros. This
+        spends the matrix, whose memory it takes over."""
+        starts, row = np.zeros_like(self.starts), 0
+        for part in parts:
+            kernels.store(part, starts[row:], self.samples, self.values)
+            row += len(part)
+        stored = slice(starts[row])
+        return type(self)(
+            starts[: row + 1], self.samples[stored], self.values[stored], np.zeros(row), self.width
+        )
+
+    def with_values(self, parts: Iterable[tuple[Floats, Floats]]) -> Self:
+        """The same samples, with the values and floors of consecutive blocks of genes."""
+        values, floors, done = np.empty_like(self.values), [], 0
+        for part, own in parts:
+            values[done : done + len(part)] = part
+            done += len(part)
+            floors.append(own)
+        return replace(self, values=values, floors=np.concatenate(floors))
+
+    def dot(self, other: Self) -> Floats:
+        """Gene by gene, with another form of the same genes."""
+        return kernels.dots(self._stored, other.values, other.floors, self.width)
+
+    def plus(self, other: Self, weights: Floats | float = 1.0) -> Self:
+        """With a multiple of another form of the same genes."""
+        values = self.values + self._spread(weights) * other.values
+        return replace(self, values=values, floors=(self.floors + weights * other.floors).astype("f"))
+
+    def unit(self) -> Self:
+        """As `unit_rows`, in float32."""
+        values, floors = kernels.unit(self._stored, self.width)
+        return replace(self, values=values, floors=floors)
+
+    def by_ties(self, *functions: Callable[[Indices, Indices], Floats]) -> list[Self]:
+        """Functions of the ranks, from 0, at which each value's tie starts and stops."""
+        order = np.empty(len(self.values), np.int32)
+        for start, stop in pairwise(self.starts.tolist()):
+            order[start:stop] = self.values[start:stop].argsort()
+        ties, lowest = kernels.ties(self._stored, order, self.width), self.width - self.counts
+        floors = np.zeros_like(lowest), lowest.clip(1)
+        return [
+            replace(self, values=f(*ties).astype("f", copy=False), floors=f(*floors).astype("f"))
+            for f in functions
+        ]
+
+    def times(self, columns: Floats) -> Floats:
+        def tile(samples: slice, part: slice) -> Floats:
+            return np.ascontiguousarray(columns[samples, part], np.float32)
+
+        totals = columns.sum(axis=0, dtype=float)
+        return self._times(columns.shape[1], tile) + np.outer(self.floors, totals).astype("f")
+
+    def inner(self, other: Self) -> Floats:
+        def tile(samples: slice, part: slice) -> Floats:
+            return kernels.tile(other._stored, part.start, part.stop, samples.start, samples.stop)
+
+        found = self._times(len(other), tile)
+        totals = other._excess() + self.width * other.floors
+        found += np.float32([self.floors, self._excess()]).T @ np.float32([totals, other.floors])
+        return found
+
+    def weighted(self, weights: Floats) -> Floats:
+        sums = np.empty((self.width, weights.shape[1]), np.float32)
+        for part in blocks(weights.shape[1], _TILE_WIDTH):
+            own = np.ascontiguousarray(weights[:, part], np.float32)
+            for samples in blocks(self.width, _TILE_SAMPLES):
+                sums[samples, part] = kernels.spread(self._stored, samples.start, samples.stop, own)
+        sums += self.floors @ weights
+        return sums
+
+    def _times(self, count: int, tile: Callable[[slice, slice], Floats]) -> Floats:
+        """The products of what lies above the floors with so many columns."""
+        found = np.empty((len(self), count), np.float32)
+        for part in blocks(count, _TILE_WIDTH):
+            sums = np.zeros((len(self), part.stop - part.start), np.float32)
+            places = self.starts[:-1].copy()
+            for samples in blocks(self.width, _TILE_SAMPLES):
+                kernels.add_products(self._stored, places, samples.start, tile(samples, part), sums)
+            found[:, part] = sums
+        return found
+
+    def _excess(self) -> Floats:
+        return kernels.excess(self._stored)
+
+    def _spread(self, weights: Floats | float) -> Floats:
+        return np.broadcast_to(np.float32(weights), len(self)).repeat(self.counts)
+
+    @property
+    def _stored(self) -> kernels.Stored:
+        return self.starts, self.samples, self.values, self.floors
+
+
+@dataclass(frozen=True, eq=False)
+class Derived(Rows):
+    """A form of sparse genes that is worked out when some are asked for, and never held whole."""
+
+    base: SparseRows
+    form: Callable[[SparseRows], SparseRows]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.base.shape
+
+    def take(self, rows: Indices, axis: int = 0) -> SparseRows:
+        return self.form(self.base.take(rows))
+
+    def dense(self, rows: Indices) -> Floats:
+        distinct, places = np.unique(rows, return_inverse=True)
+        return self.take(distinct).dense(places)
+
+    def times(self, columns: Floats) -> Floats:
+        return np.vstack([self.take(rows).times(columns) for rows in self._strips()])
+
+    def weighted(self, weights: Floats) -> Floats:
+        sums = np.zeros((self.shape[1], weights.shape[1]), np.float32)
+        for rows in self._strips():
+            sums += self.take(rows).weighted(weights[rows])
+        return sums
+
+    def inner(self, other: Rows) -> Floats:
+        whole: Any = other.take(np.arange(len(other)))
+        return np.vstack([self.take(rows).inner(whole) for rows in self._strips()])
+
+    def _strips(self) -> list[Indices]:
+        return [np.arange(len(self))[part] for part in row_blocks(self, STRIP_VALUES)]
