@@ -42,7 +42,7 @@ def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
     recipe.engine.check(*job, audit)
     if cost := recipe.engine.cost(*job):
         remedy = "Name fewer genes in roles.sources or roles.targets"
-        needed = cost.memory(recipe.compute.memory_bytes) + study.expression.values.nbytes
+        needed = cost.memory(recipe.compute.memory_bytes) + study.expression.matrix.nbytes
         recipe.compute.refuse_beyond_budget(needed, remedy)
     return study
 

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network
 from grnflow.core.rivals import Rivals
-from grnflow.stats.arrays import Indices, pair_keys
+from grnflow.stats.arrays import Indices, blocks, pair_keys
 from grnflow.stats.correlations import paired_test
 from grnflow.stats.damping import robust_profiles
 
@@ -15,6 +15,7 @@ MOST_LEADS = 200
 PAIRS_OF_A_REGULATOR = 5
 """Above a pathway, the leads are regulators, each with its best few genes."""
 _MOST_EDGES_PASSED_OVER = 50_000
+_BLOCK_VALUES = 2_000_000
 
 
 def find_leads(
@@ -23,9 +24,11 @@ def find_leads(
     """`level` is the p-value that a lone link needs."""
     pairs = _of_regulators(network) if layered else _of_pairs(network)
     sources, targets = pairs["source"].to_numpy(), pairs["target"].to_numpy()
-    x, y = (robust_profiles(expression.values[rows]) for rows in (sources, targets))
     design, samples = expression.design, len(expression.samples)
-    r, p_values = paired_test(x, y, samples, design.strata)
+    r, p_values = np.empty((2, len(pairs)))
+    for at in blocks(len(pairs), _BLOCK_VALUES // samples):
+        x, y = (robust_profiles(expression.matrix[rows[at]]) for rows in (sources, targets))
+        r[at], p_values[at] = paired_test(x, y, samples, design.strata)
     # The square of a deviate grows in step with the units, beyond the few that a test uses up.
     units = design.conditions or samples
     growth = (ndtri(level / 2) / np.minimum(ndtri(p_values / 2), -1e-9)) ** 2

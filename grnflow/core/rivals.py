@@ -10,13 +10,15 @@ from grnflow.core.expression import Expression
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks, evenly
 from grnflow.stats.largest import largest
 from grnflow.stats.rivals import rival_fits
+from grnflow.stats.rows import Matrix
+from grnflow.stats.sparse import SparseRows
 from grnflow.stats.transforms import unit_rows
 
 MOST_NAMED = 40
 MOST_GIVEN = 20
 """Of the better edges into a target. A hub may have more than there are samples."""
 SEPARATOR = ", "
-_LEAST_SAMPLES = 8
+_LEAST_SAMPLES, _LEAST_PAIRS = 8, 64
 _BLOCK_VALUES, _TYPICAL_PAIRS = 2_000_000, 200
 
 
@@ -29,7 +31,7 @@ class Rivals:
 
     expression: Expression
     sources: Indices
-    lagged: tuple[Floats, Floats] | None = None
+    lagged: tuple[Matrix, Matrix] | None = None
     """Every gene as a source and as a target, where those are not just its values."""
 
     def of_pairs(self, sources: Indices, targets: Indices) -> pd.DataFrame:
@@ -66,7 +68,7 @@ class Rivals:
     def _of_links(self, sources: Indices, targets: Indices, given: Indices) -> pd.DataFrame:
         parts, some = [_table(np.empty(0), [])], evenly(len(targets), _TYPICAL_PAIRS)
         samples = self._samples(sources[some], self._as_targets(targets[some]))
-        for at in blocks(len(targets), _BLOCK_VALUES // max(self._acting.shape)):
+        for at in blocks(len(targets), max(_LEAST_PAIRS, _BLOCK_VALUES // max(self._acting.shape))):
             own = self._as_targets(targets[at])
             parts.append(self._columns(sources[at], own, given[at], targets[at], samples))
         return pd.concat(parts, ignore_index=True)
@@ -94,14 +96,16 @@ class Rivals:
         return max(design.effective_samples(acting, targets), least) if len(acting) else 0
 
     @cached_property
-    def _acting(self) -> Floats:
+    def _acting(self) -> Matrix:
         return self.lagged[0][self.sources] if self.lagged else self._unit(self.sources)
 
     def _as_targets(self, genes: Indices) -> Floats:
-        return self.lagged[1][genes] if self.lagged else self._unit(genes)
+        return self.lagged[1][genes] if self.lagged else self._unit(genes)[:]
 
-    def _unit(self, genes: Indices) -> Floats:
-        return unit_rows(self.expression.values[genes]).astype(np.float32)
+    def _unit(self, genes: Indices) -> Matrix:
+        if isinstance(matrix := self.expression.matrix, SparseRows):
+            return matrix.take(genes).unit()
+        return unit_rows(matrix[genes]).astype(np.float32)
 
 
 def _table(counts: np.ndarray, names: list[str]) -> pd.DataFrame:

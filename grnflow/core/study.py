@@ -3,14 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from grnflow.core.expression import Expression
 from grnflow.core.gene_sets import GeneSets
 from grnflow.core.roles import Roles
 from grnflow.stats.arrays import Floats, Indices, Labels
+from grnflow.stats.sparse import thinned
 
-Measured = Callable[[Sequence[str]], Floats]
+Measured = Callable[[Sequence[str], Indices], Floats]
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,10 @@ class Study:
     """The samples as the input ordered them, with those that were dropped."""
     from_anndata: bool = False
 
-    def measured(self, genes: Sequence[str]) -> Floats:
-        """These genes' values as they are to be shown."""
+    def measured(self, genes: Sequence[str], samples: Indices | None = None) -> Floats:
+        """These genes' values as they are to be shown, in some samples or in all."""
         expression = self.expression
-        return self.unranked(genes) if self.unranked else expression.values[expression.rows(genes)]
+        samples = np.arange(len(expression.samples)) if samples is None else samples
+        if self.unranked:
+            return self.unranked(genes, samples)
+        return thinned(expression.matrix, expression.rows(genes), samples)

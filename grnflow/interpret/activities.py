@@ -13,6 +13,6 @@ def activity_table(regulons: Regulons, expression: Expression) -> pd.DataFrame:
     sizes = regulons.pairs[regulons.pairs["weight"] != 0].groupby("source", sort=False).size()
     largest = np.sort(np.argsort(-sizes.to_numpy(), kind="stable")[:MOST_REGULATORS])
     rows = sizes.index.to_numpy()[largest]
-    values = standard_activities(regulons.weights(len(expression.genes))[rows], expression.values)
+    values = standard_activities(regulons.weights(len(expression.genes))[rows], expression.matrix)
     genes = pd.Index(expression.genes[rows], name="gene")
     return pd.DataFrame(values, genes, pd.Index(expression.samples, name="sample"), copy=False)

@@ -5,13 +5,14 @@ import pandas as pd
 
 from grnflow.core.expression import Expression
 from grnflow.core.seeds import seeded
-from grnflow.core.view import View
 from grnflow.interpret.regulons import Regulons
 from grnflow.interpret.rewiring import edge_strengths
 from grnflow.interpret.units import Units
 from grnflow.stats.activity import standard_activities
-from grnflow.stats.arrays import Floats, Indices, Labels
+from grnflow.stats.arrays import Floats, Indices, Labels, blocks
 from grnflow.stats.corrections import adjust
+from grnflow.stats.rows import BLOCK_VALUES
+from grnflow.stats.sparse import Held
 
 SHARES = {"activity": 1 / 3, "edge": 1 / 2}
 """Of the error rate. The rest is a margin, since neither test is exact."""
@@ -23,10 +24,10 @@ def compare(
     """Activities, then edges, each with the clearest first. The two share the error rate."""
     genes, regulators = expression.genes, activities.index.to_numpy(object)
     means = units.means(activities.to_numpy())
-    anchors = _anchor_p_values(units, expression.values, expression.rows(regulators), regulons)
+    anchors = _anchor_p_values(units, expression.matrix, expression.rows(regulators), regulons)
     p_values = np.maximum(units.p_values(means), anchors)
     pairs, strengths, edge_p_values = edge_strengths(
-        units, expression.values, regulons.pairs, seeded(seed, "compare")
+        units, expression.matrix, regulons.pairs, seeded(seed, "compare")
     )
     ends = genes[pairs["source"]], genes[pairs["target"]]
     parts = [
@@ -39,14 +40,16 @@ def compare(
     return table.assign(q_value=np.minimum(table["q_value"] / table["kind"].map(SHARES), 1))
 
 
-def _anchor_p_values(units: Units, values: Floats, rows: Indices, regulons: Regulons) -> Floats:
+def _anchor_p_values(units: Units, values: Held, rows: Indices, regulons: Regulons) -> Floats:
     """The test of what a regulon was learnt from: the transcript, and any prior targets.
 
     Where many genes differ between the groups, a regulator that leans that way by chance takes them
     for its targets, and their activity differs however little it has to do with them.
     """
-    transcripts = View.whole(values).genes(rows).dense()
-    p_values = units.p_values(units.means(transcripts))
+    parts = blocks(len(rows), BLOCK_VALUES // values.shape[1])
+    p_values = units.p_values(
+        np.vstack([units.means(values[rows[at]]) for at in parts or [slice(0)]])
+    )
     if regulons.known is not None:
         has_prior = np.diff(regulons.known.indptr)[rows] > 0
         given = standard_activities(regulons.known[rows[has_prior]], values)

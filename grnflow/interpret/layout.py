@@ -7,10 +7,10 @@ import numpy as np
 
 from grnflow.core.sheet import sheet_column
 from grnflow.core.study import Study
-from grnflow.core.view import View
 from grnflow.recipe.analysis import Analysis
 from grnflow.recipe.design import DesignColumns
 from grnflow.stats.arrays import Labels, evenly
+from grnflow.stats.sparse import thinned
 
 LEAST_CELLS, UNDETECTED = 100, 0.5
 """So many samples are cells, if most genes go undetected in this share of them."""
@@ -48,8 +48,8 @@ def headed(study: Study, heading: re.Pattern[str]) -> dict[str, Labels]:
 
 def are_cells(study: Study) -> bool:
     """An undetected gene lies at its least value, even after scaling."""
-    values = study.expression.values
+    values = study.expression.matrix
     if values.shape[1] < LEAST_CELLS:
         return False
-    some = View(values, *(evenly(length, _SEEN) for length in values.shape)).dense()
+    some = thinned(values, *(evenly(length, _SEEN) for length in values.shape))
     return bool(np.median(np.mean(some == some.min(axis=1)[:, None], axis=1)) > UNDETECTED)

@@ -13,9 +13,9 @@ from scipy.sparse import csr_array
 from grnflow.core.expression import Expression
 from grnflow.core.network import Network
 from grnflow.core.prior import PriorPart, entries
-from grnflow.core.view import View
 from grnflow.stats.activity import activities, left_out_correlations
 from grnflow.stats.arrays import Floats, Indices, Labels, Mask, evenly
+from grnflow.stats.sparse import Held, thinned
 from grnflow.stats.transforms import unit_rows
 
 SIZE, LEAST_SIZE = 50, 5
@@ -70,7 +70,7 @@ def find_regulons(
     # Where the engine signs its edges, one without a sign is not monotone, and weighs nothing.
     is_open = (signs == 0) & ~(pairs["confirmed"].to_numpy() & signs.any() & (prior is None))
     if is_open.any():
-        signs = np.where(is_open, _signs(pairs, is_open, expression.values, known), signs)
+        signs = np.where(is_open, _signs(pairs, is_open, expression.matrix, known), signs)
     pairs = pairs.assign(weight=signs * sizes)[["source", "target", "weight", "confirmed"]]
     sources = pairs["source"].unique().tolist()
     if layers is None:
@@ -120,12 +120,12 @@ def _filled(edges: pd.DataFrame, network: Network) -> pd.DataFrame:
     return pairs[pairs["confirmed"] | (pairs.groupby("source").cumcount() < size)].copy()
 
 
-def _signs(pairs: pd.DataFrame, wanted: Mask, values: Floats, known: csr_array | None) -> Floats:
+def _signs(pairs: pd.DataFrame, wanted: Mask, values: Held, known: csr_array | None) -> Floats:
     """Whether each target rises or falls with its regulator's transcript and prior targets."""
     sources, targets = pairs["source"].to_numpy(), pairs["target"].to_numpy()
     regulators = np.unique(sources[wanted])
     rows = np.arange(values.shape[0]) if known is not None else np.union1d(sources, targets)
-    profiles = unit_rows(View(values, rows, evenly(values.shape[1], _SIGN_SAMPLES)).dense())
+    profiles = unit_rows(thinned(values, rows, evenly(values.shape[1], _SIGN_SAMPLES)))
     sums = None if known is None else activities(known[regulators], profiles)
     own = None if known is None else entries(known, sources, targets)
     signs, members = np.ones(len(pairs)), pairs.groupby("source").indices

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import chdtrc
 
-from grnflow.core.view import View
 from grnflow.interpret.units import Units
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks, pair_keys
 from grnflow.stats.correlations import COPY
 from grnflow.stats.damping import robust_profiles
+from grnflow.stats.sparse import Held, thinned
 
 LEAST_SAMPLES = 5
 """In a group, for a correlation."""
@@ -49,7 +49,7 @@ class _Sums(NamedTuple):
 
 
 def edge_strengths(
-    units: Units, values: Floats, pairs: pd.DataFrame, rng: np.random.Generator
+    units: Units, values: Held, pairs: pd.DataFrame, rng: np.random.Generator
 ) -> tuple[pd.DataFrame, Floats, Floats]:
     """The regulons' pairs that are tested, their correlations in each group, and their p-values."""
     sizes = np.bincount(units.groups, units.sizes)
@@ -66,7 +66,7 @@ def edge_strengths(
 
 
 def _among_units(
-    units: Units, values: Floats, pairs: pd.DataFrame, rng: np.random.Generator
+    units: Units, values: Held, pairs: pd.DataFrame, rng: np.random.Generator
 ) -> tuple[Floats, Mask, Floats]:
     """Each unit's own correlation is tested as an activity is. Rare genes can agree from unit to
     unit more closely than sampling allows, so Fisher's test must pass too, with their heavy tails
@@ -84,7 +84,7 @@ def _among_units(
 
 
 def _by_shuffles(
-    units: Units, values: Floats, pairs: pd.DataFrame, rng: np.random.Generator
+    units: Units, values: Held, pairs: pd.DataFrame, rng: np.random.Generator
 ) -> tuple[Floats, Mask, Floats]:
     """Fisher's test of equal correlations, held to its values with the groups shuffled among the
     units. All pairs pool those, which gives small p-values from few shuffles."""
@@ -113,13 +113,13 @@ def _by_shuffles(
 
 
 def _sums(
-    units: Units, values: Floats, pairs: pd.DataFrame, rows: int
+    units: Units, values: Held, pairs: pd.DataFrame, rows: int
 ) -> Iterator[tuple[slice, _Sums]]:
     """A few pairs at a time, so that this many `rows` of them stay small."""
     genes, ends = np.unique(pairs[["source", "target"]].to_numpy(), return_inverse=True)
     profiles = np.empty((len(genes), len(units.samples)), np.float32)
     for part in blocks(len(genes), _BLOCK_VALUES // len(units.samples)):
-        profiles[part] = robust_profiles(View(values, genes[part], units.samples).dense())
+        profiles[part] = robust_profiles(thinned(values, genes[part], units.samples))
     for part in blocks(len(pairs), _BLOCK_VALUES // max(rows, len(units.samples))):
         used, places = np.unique(ends.reshape(-1, 2)[part], return_inverse=True)
         own, (x, y) = profiles[used].astype(float), places.reshape(-1, 2).T

@@ -7,10 +7,10 @@ import pandas as pd
 
 from grnflow.core.sheet import sheet_column
 from grnflow.core.study import Study
-from grnflow.core.view import View
 from grnflow.interpret.layout import CELL_TYPE, are_cells, designed, headed, joined, named
 from grnflow.recipe.analysis import Analysis
 from grnflow.stats.arrays import Floats, Labels, Mask, evenly
+from grnflow.stats.sparse import thinned
 
 GENES, SAMPLES = 500, 5000
 """The most variable genes are used, in at most this many samples."""
@@ -42,13 +42,11 @@ def sample_labels(study: Study, recipe: Analysis) -> Labels:
 def look_at_samples(study: Study, recipe: Analysis) -> pd.DataFrame:
     """`sample label pc1 pc2 doubt resembles`. The components are scaled so that their squares sum
     to the share of the variance that they hold."""
-    values, samples = study.expression.values, study.expression.samples
-    whole = View.whole(values)
-    spreads = whole.samples(evenly(len(samples), _SPREAD_SAMPLES)).dense().var(axis=1)
+    values, samples = study.expression.matrix, study.expression.samples
+    some = evenly(len(samples), _SPREAD_SAMPLES)
+    spreads = thinned(values, np.arange(len(values)), some).var(axis=1)
     shown = evenly(len(samples), SAMPLES)
-    points = (
-        whole.genes(np.argsort(-spreads.round(9), kind="stable")[:GENES]).samples(shown).dense()
-    )
+    points = thinned(values, np.argsort(-spreads.round(9), kind="stable")[:GENES], shown)
     points -= points.mean(axis=1, keepdims=True)
     points /= np.linalg.norm(points) or 1
     table = pd.DataFrame({"sample": samples[shown], "label": sample_labels(study, recipe)[shown]})

@@ -35,7 +35,7 @@ def check_recipe(
         _write_matrix(tidy(dataset, recipe, Audit()), matrix)
     study = pipeline.prepare(recipe, dataset, audit)
     Destination.of("run", source, recipe, recipe.folder).check()
-    genes, samples = study.expression.values.shape
+    genes, samples = study.expression.matrix.shape
     return [
         f"The recipe is sound. {recipe.engine.name} would run on {counted(genes, 'gene')} and "
         f"{counted(samples, 'sample')}, with {counted(len(study.roles.sources), 'source')} and "

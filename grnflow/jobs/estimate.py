@@ -20,7 +20,7 @@ def estimate(recipe: Recipe, study: Study, audit: Audit) -> str:
     seconds = _START_SECONDS + reading + cost.seconds / workers
     seconds += _REPORT_SECONDS * bool(recipe.report or recipe.figures)
     held = cost.memory(recipe.compute.memory_bytes)
-    memory = _LIBRARY_BYTES + 3 * study.expression.values.nbytes + held
+    memory = _LIBRARY_BYTES + 3 * study.expression.matrix.nbytes + held
     on_disk = cost.bytes + cost.scores - held
     return (
         f"Estimated time: {duration(seconds)} on {counted(workers, 'worker')}. "

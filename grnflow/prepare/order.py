@@ -2,56 +2,52 @@
 
 import numpy as np
 
-from grnflow.core.view import present
-from grnflow.stats.arrays import Floats, Indices, Labels, blocks
+from grnflow.core.view import View, present, squared
+from grnflow.stats.arrays import Floats, Indices, Labels
 
-_BLOCK_VALUES = 500_000
 _ROUNDS = 3
 
 
-def sort_in_place(
-    values: Floats, genes: Labels, depths: Floats | None
+def find_order(
+    view: View, ids: Labels, depths: Floats | None
 ) -> tuple[Indices, Indices, list[list[str]]]:
-    """Sort the matrix. Returns the order of rows and of columns, and the sets of identical genes.
+    """The order of the view's genes and of its samples, and the sets of identical genes.
 
-    Only identical genes, which no value tells apart, are ordered by name.
+    Only identical genes, which no value tells apart, are ordered by their `ids`.
     """
-    gene_keys, sample_keys = _keys(values, depths)
-    rows, columns = np.argsort(gene_keys), np.argsort(sample_keys)
-    twins = []
-    for run in _close_runs(gene_keys[rows]):
+    gene_keys, sample_keys = _keys(view, depths)
+    rows, twins = np.argsort(gene_keys), []
+    runs = _close_runs(gene_keys[rows])
+    close = [row for run in runs for row in rows[run]]
+    values = dict(zip(close, view.genes(np.array(close)).dense(), strict=True)) if close else {}
+    for run in runs:
         same: dict[bytes, list[int]] = {}
         for row in rows[run]:
             same.setdefault(values[row].tobytes(), []).append(row)
-        groups = [sorted(group, key=genes.__getitem__) for group in same.values()]
+        groups = [sorted(group, key=ids.__getitem__) for group in same.values()]
         rows[run] = np.concatenate(groups)
-        twins += [genes[group].tolist() for group in groups if len(group) > 1]
-    for block in blocks(len(rows), _BLOCK_VALUES // len(columns)):
-        values[block] = values[block].take(columns, axis=1)
-    for block in blocks(len(columns), _BLOCK_VALUES // len(rows)):
-        values[:, block] = values[rows, block]
-    return rows, columns, twins
+        twins += [ids[group].tolist() for group in groups if len(group) > 1]
+    return rows, np.argsort(sample_keys), twins
 
 
-def _keys(values: Floats, depths: Floats | None) -> tuple[Floats, Floats]:
+def _keys(view: View, depths: Floats | None) -> tuple[Floats, Floats]:
     """Smooth keys, so that rounding noise moves them little.
 
     Sums alone tie in ranked, standardised or sparse data. So each sample's key is refined by the
     keys of its genes, and each gene's by those of its samples.
     """
-    genes, samples = values.shape
-    parts = blocks(genes, _BLOCK_VALUES // samples)
-    unit = np.sqrt(sum(np.sum(present(values[part]) ** 2) for part in parts) / values.size)
+    genes, samples = view.shape
+    unit = np.sqrt(view.gene_sums(squared).sum() / (genes * samples))
+
+    def bent(values: Floats) -> Floats:
+        scaled = present(values) / unit
+        return np.asarray(scaled / (1 + scaled * (scaled - 0.7)))
+
     gene_keys = np.zeros(genes)
     sample_keys = np.zeros(samples) if depths is None else np.log(depths)
     for _ in range(_ROUNDS):
-        weights, refined = np.cos(sample_keys) / np.sqrt(samples), sample_keys.copy()
-        for part in parts:
-            scaled = present(values[part]) / unit
-            bent = scaled / (1 + scaled * (scaled - 0.7))
-            gene_keys[part] += bent @ weights
-            refined += np.cos(gene_keys[part]) @ bent / np.sqrt(genes)
-        sample_keys = refined
+        gene_keys += view.gene_sums(bent, np.cos(sample_keys) / np.sqrt(samples))
+        sample_keys += view.sample_sums(bent, np.cos(gene_keys) / np.sqrt(genes))
     return gene_keys, sample_keys
 
 

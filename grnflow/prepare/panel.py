@@ -9,9 +9,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
-from grnflow.core.view import present
+from grnflow.core.view import View, present
 from grnflow.prepare.low_counts import fit_counts, upper_tails
-from grnflow.prepare.order import sort_in_place
+from grnflow.prepare.order import find_order
 from grnflow.stats.arrays import Floats
 from grnflow.stats.correlations import correlation_p_values
 from grnflow.stats.transforms import normal_scores, unit_rows
@@ -25,8 +25,9 @@ _HALVINGS = 10
 
 
 def panel_factors(counts: Floats, rng: Generator) -> Floats:
-    """Each sample's depth, from genes x samples. The counts are sorted in place."""
-    _, columns, _ = sort_in_place(counts, np.zeros(len(counts), object), None)
+    """Each sample's depth, from genes x samples."""
+    rows, columns, _ = find_order(View.whole(counts), np.zeros(len(counts), object), None)
+    counts = counts[np.ix_(rows, columns)]
     logs, filled = _drawn_depths(counts, rng)
     pathways = _pathways(logs, normal_scores(upper_tails(np.rint(filled), np.exp(logs), rng)))
     if len(pathways):

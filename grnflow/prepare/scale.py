@@ -14,8 +14,12 @@ from grnflow.errors import UserError, counted
 from grnflow.prepare.depth import PANEL_GENES, size_factors
 from grnflow.prepare.kind import recognise
 from grnflow.prepare.low_counts import rerank
+from grnflow.recipe.model import Recipe
 from grnflow.recipe.prepare import Prepare
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.runtime.tasks import TaskRunner
+from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.rows import row_blocks
+from grnflow.stats.sparse import Held, rewrite
 
 _BLOCK_VALUES = 250_000
 _UNEVEN_TOTALS = 2
@@ -29,25 +33,29 @@ class Scaling:
     factors: Floats | None = None
     reranks: bool = False
 
-    def apply(self, values: Floats, columns: Indices, seed: int, audit: Audit) -> None:
-        """Normalise, fill and log genes x samples, in place. `columns` is the samples' order."""
+    def apply(self, matrix: Held, columns: Indices, recipe: Recipe, audit: Audit) -> Held:
+        """Normalise, fill and log a matrix, which is spent. `columns` is the samples' order."""
         factors = np.ones(len(columns)) if self.factors is None else self.factors[columns]
-        reranked = 0
-        for block in blocks(len(values), _BLOCK_VALUES // len(columns)):
-            part = values[block]
-            part /= factors
+        parts, reranked = row_blocks(matrix, _BLOCK_VALUES), []
+
+        def scaled(block: slice) -> Floats:
+            part = matrix[block] / factors
             for row in np.flatnonzero(np.isnan(part.sum(axis=1))):
                 part[row, np.isnan(part[row])] = np.nanmedian(part[row])
             if self.reranks:
-                reranked += rerank(part, factors, seeded(seed, "low counts", block.start))
-            if self.logs:
-                np.log2(part + 1, out=part)
-        if reranked:
+                rng = seeded(recipe.seed, "low counts", block.start)
+                reranked.append(rerank(part, factors, rng))
+            return np.log2(np.add(part, 1, out=part), out=part) if self.logs else part
+
+        runner = TaskRunner(recipe.compute.worker_count)
+        matrix = rewrite(matrix, runner.map("Scaling", scaled, parts, (), holds_gil=False))
+        if sum(reranked):
             message = (
-                f"Reranked the low counts of {counted(reranked, 'gene')} by their quantiles at "
-                "each sample's depth, so that depth does not link them."
+                f"Reranked the low counts of {counted(sum(reranked), 'gene')} by their quantiles "
+                "at each sample's depth, so that depth does not link them."
             )
             audit.note("low_counts", message)
+        return matrix
 
 
 def choose_scaling(

@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, issparse
+from scipy.sparse import csr_array
 
 from grnflow.stats.arrays import Floats, blocks
+from grnflow.stats.rows import Matrix, row_blocks
+from grnflow.stats.sparse import Held
 
 _LEAST_SQUARE = 1e-6
 _PANEL_GENES = 100
@@ -13,53 +15,47 @@ _PANEL_GENES = 100
 _BLOCK_VALUES = 4_000_000
 
 
-def activities(weights: csr_array, profiles: Floats, shares: Floats | None = None) -> Floats:
+def activities(weights: csr_array, profiles: Matrix, shares: Floats | None = None) -> Floats:
     """Regulators x samples: the weighted sum of each one's targets, less as much of the mean gene.
 
     `weights` is regulators x genes, and negative for a repressed target. `shares` weighs the genes
     in the mean, and sums to 1.
     """
-    mean = profiles.mean(axis=0) if shares is None else shares @ profiles
-    return _sums(weights, profiles, weights.sum(axis=1), mean)
+    shares = np.full(len(profiles), 1 / len(profiles)) if shares is None else shares
+    sums = (weights if isinstance(profiles, np.ndarray) else weights.toarray()) @ profiles
+    sums -= np.outer(weights.sum(axis=1), shares @ profiles)
+    return np.asarray(sums)
 
 
-def standard_activities(weights: csr_array, values: Any) -> Floats:
+def standard_activities(weights: csr_array, matrix: Held) -> Floats:
     """The `activities` of standardised genes, at a scale where unrelated targets would vary by 1.
 
-    `values` is genes x samples, dense or sparse, and is read in blocks of samples. The genes' means
-    only shift each activity, so centring that instead keeps a sparse block sparse.
+    The genes' means only shift each activity, so centring that instead keeps sparse genes sparse.
     """
-    genes, samples = values.shape
-    if issparse(values):
-        values = csc_array(values)
-    parts = blocks(samples, _BLOCK_VALUES // max(weights.shape[0], values.size // samples, 1))
-    scales = _inverse_deviations(values, parts)
+    (genes, samples), is_dense = matrix.shape, isinstance(matrix, np.ndarray)
+    values: Any = matrix if isinstance(matrix, np.ndarray) else matrix.csr()
+    scales = _inverse_deviations(matrix).astype(values.dtype)
     lengths = np.sqrt(np.maximum((weights * weights).sum(axis=1), _LEAST_SQUARE))
-    scaled = csr_array(weights * scales / lengths[:, None])
-    owed = weights.sum(axis=1) / lengths * (genes >= _PANEL_GENES)
-    found = np.empty((weights.shape[0], samples))
-    for part in parts:
-        block = values[:, part]
-        found[:, part] = _sums(scaled, block, owed, scales / genes @ block)
-    found -= found.mean(axis=1, keepdims=True)
+    scaled = csr_array(weights * scales / lengths[:, None], dtype=values.dtype)
+    scaled.indices, scaled.indptr = (at.astype(np.int32) for at in (scaled.indices, scaled.indptr))
+    owed, mean = weights.sum(axis=1) / lengths * (genes >= _PANEL_GENES), scales / genes @ values
+    found = np.empty((len(owed), samples), values.dtype)
+    for part in blocks(len(owed), _BLOCK_VALUES // samples):
+        sums = scaled[part] @ values
+        sums = (sums if is_dense else sums.toarray()) - np.outer(owed[part], mean)
+        found[part] = sums - sums.mean(axis=1, keepdims=True)
     return found
 
 
-def _sums(weights: csr_array, values: Any, owed: Floats, mean: Floats) -> Floats:
-    sums = (values.T @ weights.T).toarray().T if issparse(values) else weights @ values
-    return np.asarray(sums - np.outer(owed, mean))
-
-
-def _inverse_deviations(values: Any, parts: list[slice]) -> Floats:
+def _inverse_deviations(matrix: Held) -> Floats:
     """Of each gene, or 0 for a constant one."""
-    means, squares = np.zeros(values.shape[0]), np.zeros(values.shape[0])
-    origin = 0 if issparse(values) else values[:, :1]  # so that a large mean costs no digits
-    for part in parts:
-        block = values[:, part].astype(float, copy=False) - origin
-        means += block.sum(axis=1) / values.shape[1]
-        squares += (block * block).sum(axis=1) / values.shape[1]
-    variances = squares - means**2
-    return np.asarray(np.where(variances > 1e-12 * squares, variances, np.inf) ** -0.5)
+    if isinstance(matrix, np.ndarray):
+        variances = np.concatenate([matrix[part].var(axis=1) for part in row_blocks(matrix)])
+        squares = np.vecdot(matrix, matrix) / matrix.shape[1]
+    else:
+        squares = matrix.dot(matrix) / matrix.width
+        variances = squares - (matrix.excess() / matrix.width) ** 2
+    return np.asarray(np.where(variances > 1e-20 * squares, variances, np.inf) ** -0.5)
 
 
 def left_out_correlations(sums: Floats, own_weights: Floats, profiles: Floats) -> Floats:

@@ -38,15 +38,24 @@ def residuals(vectors: Floats, given: list[Floats]) -> Floats:
 
 
 def paired_test(
-    x: Floats, y: Floats, samples: int, strata: Strata | None = None, given: int = 0
+    x: Floats,
+    y: Floats,
+    samples: int,
+    strata: Strata | None = None,
+    given: int = 0,
+    reach: Floats | float = np.inf,
 ) -> tuple[Floats, Floats]:
     """The correlations of paired rows, and p-values that allow for ties, outliers and the design.
 
-    For a conditional test, give residuals, and the number of genes that were `given`.
+    For a conditional test, give residuals, and the number of genes that were `given`. A p-value
+    that does not come below `reach` is 1.
     """
-    r, rows, both = np.vecdot(x, y), np.arange(len(x)), np.concatenate([x, y])
-    p_values = correlation_tail(r, correlation_shapes(both), rows, rows + len(x), samples - given)
+    r, p_values, rows = np.vecdot(x, y), np.zeros(len(x)), np.arange(len(x))
     if strata:
-        by_design = strata.p_values(strata.split(both), rows, rows + len(x), given)
-        p_values = np.maximum(p_values, by_design)
-    return r, p_values
+        both = strata.split(np.concatenate([x, y]))
+        p_values = strata.p_values(both, rows, rows + len(x), given)
+    at = np.flatnonzero(p_values < reach)
+    shapes, rows = correlation_shapes(np.concatenate([x[at], y[at]])), rows[: len(at)]
+    plain = correlation_tail(r[at], shapes, rows, rows + len(at), samples - given)
+    p_values[at] = np.maximum(p_values[at], plain)
+    return r, np.where(p_values < reach, p_values, 1)

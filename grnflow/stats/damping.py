@@ -6,9 +6,14 @@ so time and memory are linear in both genes and samples. Up to `MOST_PROGRAMMES`
 the result is exact.
 """
 
+from dataclasses import dataclass, replace
+from functools import cached_property
+
 import numpy as np
 
-from grnflow.stats.arrays import Floats, evenly
+from grnflow.stats.arrays import Floats, Indices, evenly
+from grnflow.stats.rows import Matrix, Rows
+from grnflow.stats.sparse import SparseRows
 from grnflow.stats.transforms import normal_scores, unit_rows
 
 MOST_PROGRAMMES = 200
@@ -24,16 +29,80 @@ def robust_profiles(values: Floats) -> Floats:
 def damp(vectors: Floats, share: float = 1) -> Floats:
     """Damp centred unit rows, genes x samples. The ridge is this share of the mean of E, if that
     is enough."""
-    ridge = max(share * len(vectors) / vectors.shape[1], LEAST_RIDGE)
-    strengths, programmes = strongest_programmes(vectors)
-    removed = np.sqrt((strengths[0] + ridge) / (strengths + ridge)) - 1
-    damped = (vectors @ programmes * removed) @ programmes.T
+    programmes, changes = _programmes_and_changes(vectors, share)
+    damped = (vectors @ programmes * changes) @ programmes.T
     damped += vectors
     damped /= np.sqrt(np.einsum("ij,ij->i", damped, damped))[:, None]
     return damped
 
 
-def strongest_programmes(vectors: Floats) -> tuple[Floats, Floats]:
+@dataclass(frozen=True, eq=False)
+class Damped(Rows):
+    """The same for sparse rows, which stay apart from the few programmes that are added to them."""
+
+    plain: SparseRows
+    programmes: Floats
+    """Samples x programmes, orthonormal."""
+    loadings: Floats
+    """Genes x programmes, before damping."""
+    changes: Floats
+    """For each programme: the share of its loadings that is added, which is negative."""
+
+    @classmethod
+    def of(cls, vectors: SparseRows, share: float = 1) -> "Damped":
+        programmes, changes = _programmes_and_changes(vectors, share)
+        return cls(vectors, programmes, vectors @ programmes, changes)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.plain.shape
+
+    def take(self, rows: Indices, axis: int = 0) -> "Damped":
+        return replace(self, plain=self.plain.take(rows), loadings=self.loadings[rows])
+
+    def dense(self, rows: Indices) -> Floats:
+        found = self.loadings[rows] * self.changes @ self.programmes.T
+        found += self.plain.dense(rows)
+        found *= self.scales[rows]
+        return found
+
+    def times(self, columns: Floats) -> Floats:
+        added = self.loadings * self.changes @ (self.programmes.T @ columns)
+        return np.asarray((self.plain.times(columns) + added) * self.scales)
+
+    def weighted(self, weights: Floats) -> Floats:
+        weights = weights * self.scales
+        added = self.programmes @ ((self.loadings * self.changes).T @ weights)
+        return np.asarray(self.plain.weighted(weights) + added)
+
+    def inner(self, other: "Damped") -> Floats:
+        found = self.plain.inner(other.plain) + self.loadings * self._gains @ other.loadings.T
+        return np.asarray(found * self.scales * other.scales.T)
+
+    @property
+    def _gains(self) -> Floats:
+        """What damping adds to an inner product, for each product of two loadings."""
+        return self.changes * (2 + self.changes)
+
+    @cached_property
+    def scales(self) -> Floats:
+        return np.asarray((1 + np.square(self.loadings) @ self._gains)[:, None] ** -0.5)
+
+
+def strongest_loadings(damped: Matrix) -> Floats:
+    """Genes x the strongest programmes of damped rows. Damping keeps the programmes' order."""
+    if isinstance(damped, Damped):
+        return np.asarray(damped.loadings * (1 + damped.changes) * damped.scales)
+    return damped @ strongest_programmes(damped)[1]
+
+
+def _programmes_and_changes(vectors: Matrix, share: float) -> tuple[Floats, Floats]:
+    ridge = max(share * len(vectors) / vectors.shape[1], LEAST_RIDGE)
+    strengths, programmes = strongest_programmes(vectors)
+    return programmes, np.sqrt((strengths[0] + ridge) / (strengths + ridge)) - 1
+
+
+def strongest_programmes(vectors: Matrix) -> tuple[Floats, Floats]:
     """The largest of E, rising, and their columns of V, by subspace iteration."""
     count = min(MOST_PROGRAMMES, *vectors.shape)
     basis = np.linalg.qr(vectors[evenly(len(vectors), count)].T).Q

@@ -6,13 +6,14 @@ from scipy.special import stdtrit
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.compiled import kernel
 from grnflow.stats.correlations import residuals
+from grnflow.stats.rows import Matrix
 
 LEVEL = 0.025
 """One-sided: how often a source that fits just as well is left out."""
 
 
 def rival_fits(
-    sources: Floats, chosen: Indices, targets: Floats, given: Indices, samples: float
+    sources: Matrix, chosen: Indices, targets: Floats, given: Indices, samples: float
 ) -> Floats:
     """Sources x targets: the size of a rival's correlation with the target, and else 0.
 

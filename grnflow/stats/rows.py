@@ -2,7 +2,7 @@
 interface that the engines need: `shape`, `[rows]`, `take`, `@` and `.T`."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self, TypeVar, cast
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class Rows(ABC):
             return self.inner(other.rows)
         return self.times(other.reshape(len(other), -1)).reshape(len(self), *other.shape[1:])
 
-    def __rmatmul__(self, weights: Floats) -> Floats:
+    def __rmatmul__(self, weights: Any) -> Floats:
         return (self.T @ weights.T).T
 
     @property
@@ -72,33 +72,21 @@ class Turned(NamedTuple):
 
 
 Matrix = Floats | Rows
+M = TypeVar("M", bound=Matrix)
 
 
 def products(first: Matrix, second: Matrix) -> Floats:
     """Rows x rows: the inner products of two matrices of one kind."""
-    return first.inner(second) if isinstance(first, Rows) else first @ second.T  # type: ignore[arg-type, operator]
+    turned: Any = second.T
+    return np.asarray(first @ turned)
 
 
-def taken(matrix: Matrix, rows: Indices) -> Matrix:
+def taken(matrix: M, rows: Indices) -> M:
     """Some rows, in the matrix's own form. An array is not copied for the sake of all its rows."""
     if isinstance(matrix, np.ndarray) and np.array_equal(rows, np.arange(len(matrix))):
         return matrix
-    return matrix.take(rows, axis=0)
+    return cast(M, matrix.take(rows, axis=0))
 
 
 def row_blocks(matrix: Matrix, values: int = BLOCK_VALUES) -> list[slice]:
     return blocks(len(matrix), values // matrix.shape[1])
-
-
-def thinned(matrix: Matrix, rows: Indices, columns: Indices) -> Floats:
-    """Some genes in some samples."""
-    if isinstance(matrix, np.ndarray):
-        return matrix[np.ix_(rows, columns)]
-    parts = blocks(len(rows), BLOCK_VALUES // matrix.shape[1])
-    return np.vstack([np.empty((0, len(columns))), *(matrix[rows[at]][:, columns] for at in parts)])
-
-
-def detected_shares(matrix: Matrix) -> Floats:
-    """For each gene, the share of the samples in which it lies above its least value."""
-    parts = (matrix[part] for part in row_blocks(matrix))
-    return np.concatenate([(part > part.min(axis=1)[:, None]).mean(axis=1) for part in parts])

@@ -9,10 +9,11 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from grnflow.stats import sparse_kernels as kernels
 from grnflow.stats.arrays import Floats, Indices, blocks
-from grnflow.stats.rows import Rows, row_blocks
+from grnflow.stats.rows import BLOCK_VALUES, Rows, row_blocks
 
 _TILE_SAMPLES, _TILE_WIDTH = 512, 256
 """A product's dense side is read in tiles that stay in the cache."""
@@ -52,12 +53,19 @@ class SparseRows(Rows):
         """Of each gene's samples off its floor."""
         return np.diff(self.starts)
 
+    def csr(self) -> csr_array:
+        """The same memory, for a matrix whose floors are 0."""
+        parts = self.values, self.samples, self.starts.astype(self.samples.dtype)
+        return csr_array(parts, shape=self.shape)
+
     def take(self, rows: Indices, axis: int = 0) -> Self:
         starts = np.append(0, self.counts[rows].cumsum())
         samples, values = (
             kernels.gather(self.starts[rows], starts, stored) for stored in self._stored[1:3]
         )
-        return replace(self, starts=starts, samples=samples, values=values, floors=self.floors[rows])
+        return replace(
+            self, starts=starts, samples=samples, values=values, floors=self.floors[rows]
+        )
 
     def dense(self, rows: Indices) -> Floats:
         found = np.empty((len(rows), self.width), self.floors.dtype)
@@ -85,6 +93,10 @@ class SparseRows(Rows):
             floors.append(own)
         return replace(self, values=values, floors=np.concatenate(floors))
 
+    def excess(self) -> Floats:
+        """Each gene's sum above its floor."""
+        return kernels.excess(self._stored)
+
     def dot(self, other: Self) -> Floats:
         """Gene by gene, with another form of the same genes."""
         return kernels.dots(self._stored, other.values, other.floors, self.width)
@@ -92,24 +104,22 @@ class SparseRows(Rows):
     def plus(self, other: Self, weights: Floats | float = 1.0) -> Self:
         """With a multiple of another form of the same genes."""
         values = self.values + self._spread(weights) * other.values
-        return replace(self, values=values, floors=(self.floors + weights * other.floors).astype("f"))
+        return replace(
+            self, values=values, floors=(self.floors + weights * other.floors).astype("f")
+        )
 
-    def unit(self) -> Self:
-        """As `unit_rows`, in float32."""
-        values, floors = kernels.unit(self._stored, self.width)
+    def unit(self, least: float = 0.0) -> Self:
+        """As `unit_rows`, in float32. A gene whose square is at most `least` becomes zeros."""
+        values, floors = kernels.unit(self._stored, self.width, least)
         return replace(self, values=values, floors=floors)
 
-    def by_ties(self, *functions: Callable[[Indices, Indices], Floats]) -> list[Self]:
-        """Functions of the ranks, from 0, at which each value's tie starts and stops."""
-        order = np.empty(len(self.values), np.int32)
+    def by_midrank(self, table: Floats) -> Self:
+        """A table's entry for each value's midrank: 1, 1.5, 2 and so on."""
+        order, table = np.empty(len(self.values), np.int32), table.astype(np.float32)
         for start, stop in pairwise(self.starts.tolist()):
             order[start:stop] = self.values[start:stop].argsort()
-        ties, lowest = kernels.ties(self._stored, order, self.width), self.width - self.counts
-        floors = np.zeros_like(lowest), lowest.clip(1)
-        return [
-            replace(self, values=f(*ties).astype("f", copy=False), floors=f(*floors).astype("f"))
-            for f in functions
-        ]
+        values = kernels.by_midrank(self._stored, order, table, self.width)
+        return replace(self, values=values, floors=table[self.width - self.counts - 1])
 
     def times(self, columns: Floats) -> Floats:
         def tile(samples: slice, part: slice) -> Floats:
@@ -123,9 +133,9 @@ class SparseRows(Rows):
             return kernels.tile(other._stored, part.start, part.stop, samples.start, samples.stop)
 
         found = self._times(len(other), tile)
-        totals = other._excess() + self.width * other.floors
-        found += np.float32([self.floors, self._excess()]).T @ np.float32([totals, other.floors])
-        return found
+        totals = other.excess() + self.width * other.floors
+        own = np.array([self.floors, self.excess()], np.float32)
+        return np.asarray(found + own.T @ np.array([totals, other.floors], np.float32))
 
     def weighted(self, weights: Floats) -> Floats:
         sums = np.empty((self.width, weights.shape[1]), np.float32)
@@ -146,9 +156,6 @@ class SparseRows(Rows):
                 kernels.add_products(self._stored, places, samples.start, tile(samples, part), sums)
             found[:, part] = sums
         return found
-
-    def _excess(self) -> Floats:
-        return kernels.excess(self._stored)
 
     def _spread(self, weights: Floats | float) -> Floats:
         return np.broadcast_to(np.float32(weights), len(self)).repeat(self.counts)
@@ -191,3 +198,36 @@ class Derived(Rows):
 
     def _strips(self) -> list[Indices]:
         return [np.arange(len(self))[part] for part in row_blocks(self, STRIP_VALUES)]
+
+
+Held = Floats | SparseRows
+"""A matrix in memory."""
+
+
+def detected_shares(matrix: Held) -> Floats:
+    """For each gene, the share of the samples in which it lies above its least value."""
+    if isinstance(matrix, SparseRows):
+        return np.minimum(matrix.counts, matrix.width - 1) / matrix.width
+    parts = (matrix[part] for part in row_blocks(matrix))
+    return np.concatenate([(part > part.min(axis=1)[:, None]).mean(axis=1) for part in parts])
+
+
+def rewrite(matrix: Held, parts: Iterable[Floats]) -> Held:
+    """Put dense blocks of genes in a matrix's own memory. Each may be read from it just before."""
+    if isinstance(matrix, SparseRows):
+        return matrix.rewritten(parts)
+    done = 0
+    for part in parts:
+        matrix[done : done + len(part)] = part
+        done += len(part)
+    return matrix[:done]
+
+
+def thinned(matrix: Held, rows: Indices, columns: Indices) -> Floats:
+    """Some genes of a prepared matrix in some samples."""
+    if isinstance(matrix, np.ndarray):
+        return matrix[np.ix_(rows, columns)]
+    found = np.empty((len(rows), len(columns)))
+    for at in blocks(len(rows), 10 * BLOCK_VALUES // matrix.width):
+        found[at] = matrix.take(rows[at]).csr()[:, columns].toarray()
+    return found

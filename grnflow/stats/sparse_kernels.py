@@ -47,7 +47,6 @@ def store(dense: Floats, starts: Indices, samples: Indices, values: Floats) -> N
 
 @kernel
 def excess(stored: Stored) -> Floats:
-    """Each gene's sum above its floor."""
     starts, _, values, floors = stored
     sums = np.empty(len(floors))
     for row, floor in enumerate(floors):
@@ -72,7 +71,7 @@ def dots(stored: Stored, others: Floats, other_floors: Floats, width: int) -> Fl
 
 
 @kernel
-def unit(stored: Stored, width: int) -> tuple[Floats, Floats]:
+def unit(stored: Stored, width: int, least: float) -> tuple[Floats, Floats]:
     starts, _, values, floors = stored
     scaled, new_floors = np.empty_like(values), np.empty(len(floors), np.float32)
     for row, floor in enumerate(floors):
@@ -84,7 +83,7 @@ def unit(stored: Stored, width: int) -> tuple[Floats, Floats]:
         squares = (width - len(own)) * (floor - mean) ** 2
         for at in range(len(own)):
             squares += (own[at] - mean) ** 2
-        scale = 1 / np.sqrt(squares) if squares > 1e-8 else 0.0
+        scale = 1 / np.sqrt(squares) if squares > least else 0.0
         for at in range(len(own)):
             new[at] = (own[at] - mean) * scale
         # A floor that no sample is at would only cost the products digits.
@@ -93,20 +92,19 @@ def unit(stored: Stored, width: int) -> tuple[Floats, Floats]:
 
 
 @kernel
-def ties(stored: Stored, order: Indices, width: int) -> tuple[Indices, Indices]:
+def by_midrank(stored: Stored, order: Indices, table: Floats, width: int) -> Floats:
     """`order` sorts each gene's values."""
     starts, _, values, _ = stored
-    firsts, lasts = np.empty(len(values), np.int32), np.empty(len(values), np.int32)
+    found = np.empty_like(values)
     for row in range(len(starts) - 1):
         base, count = starts[row], starts[row + 1] - starts[row]
         own, places, first = values[base:], order[base:], 0
         for stop in range(1, count + 1):
             if stop == count or own[places[stop]] != own[places[first]]:
                 for rank in range(first, stop):
-                    at = base + places[rank]
-                    firsts[at], lasts[at] = width - count + first, width - count + stop
+                    found[base + places[rank]] = table[2 * (width - count) + first + stop - 1]
                 first = stop
-    return firsts, lasts
+    return found
 
 
 @kernel
@@ -137,7 +135,9 @@ def add_products(stored: Stored, places: Indices, first: int, dense: Floats, sum
             a, b = values[at] - floor, values[at + 1] - floor
             c, d = values[at + 2] - floor, values[at + 3] - floor
             for x in range(width):
-                sums[row, x] += a * dense[i, x] + b * dense[j, x] + c * dense[k, x] + d * dense[m, x]
+                sums[row, x] += (
+                    a * dense[i, x] + b * dense[j, x] + c * dense[k, x] + d * dense[m, x]
+                )
             at += 4
         while at < stop and samples[at] < last:
             i, a = np.uint32(samples[at] - first), values[at] - floor

@@ -10,6 +10,7 @@ between conditions. The other weighs all dimensions alike, and finds links that 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from math import lgamma
 from typing import NamedTuple
@@ -59,17 +60,28 @@ class Strata:
 
     def coordinates(self, vectors: Floats) -> Floats:
         """Centred rows with the strata side by side. Inner products lose only what is removed."""
-        removed, contrasts = (rows.astype(vectors.dtype) for rows in (self.removed, self.contrasts))
-        between = vectors @ contrasts.T
-        within = vectors - between @ contrasts - vectors @ removed.T @ removed
-        return np.hstack([between, within[:, self.order]])
+        basis, ordered = self._single if vectors.dtype == np.float32 else self._bases
+        along = vectors @ basis.T
+        within = np.take(vectors, self.order, axis=1)
+        within -= along @ ordered
+        return np.hstack([along[:, : len(self.contrasts)], within])
+
+    @cached_property
+    def _bases(self) -> tuple[Floats, Floats]:
+        """The contrasts and what is removed: as they are, and with the samples in order."""
+        basis = np.vstack([self.contrasts, self.removed])
+        return basis, np.take(basis, self.order, axis=1)
+
+    @cached_property
+    def _single(self) -> tuple[Floats, ...]:
+        return tuple(basis.astype(np.float32) for basis in self._bases)
 
     def shares(self, vectors: Floats) -> Floats:
         """Genes x strata, of unit rows."""
         return np.add.reduceat(self.coordinates(vectors) ** 2, self.bounds[:-1], axis=1)
 
     def split(self, vectors: Floats) -> Split:
-        parts = self.coordinates(vectors.astype(np.float32))
+        parts = self.coordinates(vectors.astype(np.float32, copy=False))
         lengths = np.sqrt(np.add.reduceat(parts**2, self.bounds[:-1], axis=1))
         lengths[lengths < 1e-4] = 0
         parts /= np.repeat(np.where(lengths > 0, lengths, np.inf), np.diff(self.bounds), axis=1)

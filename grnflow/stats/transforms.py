@@ -1,5 +1,7 @@
 """Transforms of each gene's values. All take genes x samples."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import ndtri
 
@@ -45,9 +47,13 @@ def midranks(values: Floats) -> Floats:
 
 def normal_scores(values: Floats) -> Floats:
     """The normal quantiles of (midrank - 1/2) / N."""
-    samples = values.shape[-1]
-    quantiles = ndtri(np.arange(1, 2 * samples) / (2 * samples))
-    return quantiles[(2 * midranks(values) - 2).astype(np.intp)]
+    return normal_quantiles(values.shape[-1])[(2 * midranks(values) - 2).astype(np.intp)]
+
+
+@lru_cache(maxsize=4)
+def normal_quantiles(samples: int) -> Floats:
+    """The normal score of each midrank: 1, 1.5, 2 and so on."""
+    return np.asarray(ndtri(np.arange(1, 2 * samples) / (2 * samples)))
 
 
 @kernel

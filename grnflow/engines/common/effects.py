@@ -45,7 +45,7 @@ class Effects:
         if (perturbations := expression.design.perturbations) is None:
             return None
         rows, marks = expression.rows(perturbations.genes), perturbations.samples
-        doses = _doses(perturbations.shifts(expression.values[rows]), marks)
+        doses = _doses(perturbations.shifts(expression.matrix[rows]), marks)
         values, alone = unperturbed(expression), np.arange(marks.shape[1])
         total, robust, freedom = _contrasts(values, doses, perturbations.settings, alone)
         tested = robust

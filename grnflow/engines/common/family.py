@@ -72,7 +72,7 @@ class Family:
             return
         r, between = critical_correlation(level, efficiency * (samples - 2)), ""
         if strata := design.strata:
-            some = unit_rows(expression.values[evenly(len(expression.genes), _TYPICAL_GENES)])
+            some = unit_rows(expression.matrix[evenly(len(expression.genes), _TYPICAL_GENES)])
             r_between, r = strata.critical_correlations(some, level, efficiency)
             if r_between > r + 0.01:
                 needed = f"about {r_between:.2f}" if r_between < 0.995 else "more than is possible"

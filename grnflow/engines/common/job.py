@@ -12,6 +12,7 @@ from grnflow.core.roles import Roles
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.rows import taken
 
 R = TypeVar("R")
 
@@ -31,7 +32,9 @@ class Job(NamedTuple):
         if len(rows) == len(self.expression.genes):
             return self
         expression = replace(
-            self.expression, values=self.expression.values[rows], genes=self.expression.genes[rows]
+            self.expression,
+            matrix=taken(self.expression.matrix, rows),
+            genes=self.expression.genes[rows],
         )
         named = {key: np.searchsorted(rows, genes) for key, genes in self.roles.named.items()}
         ends = (np.searchsorted(rows, genes) for genes in (self.roles.sources, self.roles.targets))

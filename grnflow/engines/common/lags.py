@@ -6,6 +6,7 @@ from grnflow.core.expression import Expression
 from grnflow.stats.arrays import Floats, Indices, blocks, evenly, same_genes
 from grnflow.stats.correlations import residuals
 from grnflow.stats.damping import robust_profiles
+from grnflow.stats.rows import Matrix
 from grnflow.stats.timeline import Timeline
 from grnflow.stats.transforms import unit_rows
 
@@ -22,13 +23,13 @@ def own_pasts(profiles: Floats, timeline: Timeline) -> list[Floats]:
     return bases
 
 
-def given_pasts(products: Floats, sources: Floats, pasts: list[Floats]) -> Floats:
+def given_pasts(products: Floats, sources: Matrix, pasts: list[Floats]) -> Floats:
     """Targets x sources: products with what the targets' pasts leave, as partial correlations."""
     shared = sum(np.square(past @ sources.T) for past in pasts)
     return products / np.sqrt(np.maximum(1 - shared, 1e-3), dtype=products.dtype)
 
 
-def best_window(damped: Floats, sources: Indices, targets: Indices, timeline: Timeline) -> int:
+def best_window(damped: Matrix, sources: Indices, targets: Indices, timeline: Timeline) -> int:
     """The one over which a target's best source adds most to the target's own past."""
     sources, targets = (rows[evenly(len(rows), _TRIED_GENES)] for rows in (sources, targets))
     pasts = own_pasts(damped[targets], timeline)
@@ -48,7 +49,7 @@ def leads_in_time(expression: Expression, first: Indices, second: Indices) -> Fl
     assert timeline
     leads = [np.empty(0)]
     for block in blocks(len(first), _BLOCK_VALUES // samples):
-        profiles = [robust_profiles(expression.values[end[block]]) for end in (first, second)]
+        profiles = [robust_profiles(expression.matrix[end[block]]) for end in (first, second)]
         pasts = [own_pasts(profile, timeline) for profile in profiles]
         forward, backward = (
             np.abs(np.vecdot(residuals(pasts[a][0], pasts[b]), residuals(profiles[b], pasts[b])))

@@ -58,7 +58,7 @@ class PairEngine(Engine):
     def infer(
         self, expression: Expression, roles: Roles, significance: Significance, context: Context
     ) -> Network:
-        (genes, samples), family = expression.values.shape, self._family(roles, significance)
+        (genes, samples), family = expression.matrix.shape, self._family(roles, significance)
         found = Discoveries(family, self.max_edges)
         prepared = self.measure.prepare(expression.values)
         scorer = Scorer(self.measure, prepared, samples, self._design_test(expression, prepared))
@@ -96,7 +96,7 @@ class PairEngine(Engine):
         )
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
-        genes, samples = expression.values.shape
+        genes, samples = expression.matrix.shape
         per_pair = 2e-8 + samples * self.measure.seconds_per_sample
         seconds = 0.3 + 1e-7 * genes * samples + per_pair * self.pairs_measured(genes, roles)
         edges = min(self.max_edges, roles.pairs)

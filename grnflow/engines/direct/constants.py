@@ -55,6 +55,9 @@ is trusted, it must also score as one that the model holds with this probability
 OWN_PART = 4
 """Or it must add this many standard errors to all the target's other best sources, as a weak
 second regulator can."""
+TESTED_VALUES = 30_000_000
+"""Beyond so many targets x samples, a pair without that lead is spared its test. It could be no
+edge, and counting it as a failure only makes the correction stricter."""
 HALVES, CONTENDERS = 50, 8
 """Behind `stability`: the resamples, and the next best sources that may take an edge's place."""
 

@@ -32,7 +32,7 @@ from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
 
 _NO_LEAD = (
-    "Some pairs are significant, but no source stands out from its rivals for any target. Read "
+    "No source is both significant and clearly ahead of its rivals for any target. Read "
     "leads.tsv, or add conditions that tell the sources apart."
 )
 
@@ -79,12 +79,13 @@ class Direct(Engine):
         lagged = (profiles.levels, profiles.responses) if profiles.window else None
         rivals = Rivals(expression, roles.sources, lagged)
         edges = edge_list(job, pairs[passed], ranked, profiles, arrows, rivals)
-        reasons = np.where(is_significant, "no_lead", "not_significant")
+        is_spared = pairs["partial_correlation"].isna()
+        reasons = np.where(is_significant | is_spared, "no_lead", "not_significant")
         rejected = rejected_list(pairs.assign(reason=reasons)[~passed], rivals)
         passing = f"Of {family.tests:,} pairs, {len(edges):,} passed."
         context.audit.record("tests", f"{self._rule(significance)} {passing}")
         reason = (
-            _NO_LEAD if is_significant.any() else family.why_none_passed(pairs["p_value"].min())
+            _NO_LEAD if "no_lead" in reasons else family.why_none_passed(pairs["p_value"].min())
         )
         return Network(
             with_prior_column(edges, job),
@@ -103,7 +104,7 @@ class Direct(Engine):
         Family(roles.unordered_pairs, significance).state_power(expression, audit)
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
-        genes, samples = expression.values.shape
+        genes, samples = expression.matrix.shape
         sources, targets = (
             len(roles.sources),
             min(genes, len(roles.targets) + constants.BACKGROUND_GENES),
@@ -186,8 +187,11 @@ def _pair_tests(pair: Sequence[str], tables: Tables) -> Iterator[str]:
         tested = f"{test.source} was tested for {test.target}"
         numbers = f"p {test.p_value:.2g} and q {test.q_value:.2g}"
         if getattr(test, "reason", "") == "no_lead":
+            said = f"{tested} and is significant, with {numbers}"
+            if np.isnan(test.partial_correlation):
+                said = f"{test.source} is among the best sources for {test.target}"
             yield (
-                f"{tested} and is significant, with {numbers}. It was lost because it does not "
+                f"{said}. It was lost because it does not "
                 f"stand out from the other sources: it has {test.lead:.0%} of the score needed."
             )
         else:

@@ -27,7 +27,8 @@ MEANINGS: Meanings = {
     "rejected.reason": Meaning(
         "Why the pair is no edge.",
         {
-            "no_lead": "It is significant, but does not stand out from the target's other sources.",
+            "no_lead": "It does not stand out from the target's other sources. It is significant "
+            "or, in a very large job, was not tested.",
             "not_significant": "Chance could have given it, among so many pairs.",
         },
     ),

@@ -11,8 +11,9 @@ from scipy.sparse import csr_array
 from grnflow.engines.direct import constants
 from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, blocks
-from grnflow.stats.damping import MOST_PROGRAMMES, strongest_programmes
+from grnflow.stats.damping import MOST_PROGRAMMES, strongest_loadings
 from grnflow.stats.largest import largest
+from grnflow.stats.rows import Matrix
 
 _TASK_PAIRS = 4_000_000
 
@@ -25,12 +26,12 @@ class Neighbours(NamedTuple):
     """Each row sums to 1."""
 
     @classmethod
-    def of(cls, damped: Floats, targets: Indices, context: Context) -> "Neighbours":
+    def of(cls, damped: Matrix, targets: Indices, context: Context) -> "Neighbours":
         """Of many samples, the strongest programmes are enough to find them."""
         if min(damped.shape) > 2 * MOST_PROGRAMMES:
-            damped = damped @ strongest_programmes(damped)[1]
+            damped = strongest_loadings(damped)
         tasks = [targets[part] for part in blocks(len(targets), _TASK_PAIRS // len(damped))]
-        found = context.map("Finding neighbours", _nearest, tasks, damped)
+        found = context.map("Finding neighbours", _nearest, tasks, damped[:])
         members, correlations = map(np.concatenate, zip(*found, strict=True))
         own = np.full(len(targets), constants.OWN_WEIGHT, np.float32)
         weights = np.column_stack([own, correlations.clip(0) ** 2])

@@ -11,6 +11,7 @@ from grnflow.engines.direct import constants
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.correlations import paired_test
+from grnflow.stats.rows import Matrix
 from grnflow.stats.strata import Strata
 from grnflow.stats.transforms import unit_rows
 
@@ -29,7 +30,7 @@ def tested_with_prior(
     supported = pairs["expression_factor"].to_numpy() >= constants.LEAST_EXPRESSION_FACTOR
     likely = np.flatnonzero((places >= 0) & supported & (pairs["score"].to_numpy() >= 1))
     views = [(view, regulons.activities(view)) for view in (profiles.responses, profiles.damped)]
-    parts = blocks(len(likely), _TASK_VALUES // len(job.expression.samples))
+    parts = blocks(len(likely), max(16, _TASK_VALUES // len(job.expression.samples)))
     own = regulons.signed_excess(places[likely], targets[likely])
     tasks = [(places[likely[part]], targets[likely[part]], own[part]) for part in parts]
     shared = views, samples, job.expression.design.strata
@@ -53,7 +54,7 @@ def tested_with_prior(
 
 def against_activities(
     task: tuple[Indices, Indices, Floats],
-    views: list[tuple[Floats, Floats]],
+    views: list[tuple[Matrix, Floats]],
     samples: int,
     strata: Strata | None,
 ) -> Floats:

@@ -9,28 +9,31 @@ from grnflow.engines.common.effects import unperturbed
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.lags import best_window, own_pasts
 from grnflow.engines.direct import constants
-from grnflow.engines.direct.rarity import detected_shares
 from grnflow.stats.arrays import Floats
 from grnflow.stats.correlations import residuals
-from grnflow.stats.damping import damp
+from grnflow.stats.damping import Damped, damp
+from grnflow.stats.rows import Matrix, row_blocks
+from grnflow.stats.sparse import Derived, SparseRows, detected_shares
 from grnflow.stats.timeline import Timeline
-from grnflow.stats.transforms import normal_scores, unit_rows
+from grnflow.stats.transforms import normal_quantiles, normal_scores, unit_rows
+
+_TASK_VALUES = 10_000_000
 
 
 class Profiles(NamedTuple):
     """Centred unit rows in float32, genes x samples. The first four show a gene as a source."""
 
-    levels: Floats
+    levels: Matrix
     """The prepared values: what it acts through."""
-    u_shapes: Floats
+    u_shapes: Matrix
     """The CID's term cos(2 pi rank / N), less its part along the levels; 0 given two values."""
-    scores: Floats
+    scores: Matrix
     """The normal scores, in which any saturation is undone."""
-    damped: Floats
+    damped: Matrix
     """The sum of levels and scores, with the programmes that most genes share damped."""
-    responses: Floats
+    responses: Matrix
     """As a target: its normal scores, less what any `pasts` say of them."""
-    damped_responses: Floats
+    damped_responses: Matrix
     pasts: list[Floats]
     """Orthonormal terms of its own past, if sources act with a lag."""
     detected: Floats | None = None
@@ -43,17 +46,12 @@ class Profiles(NamedTuple):
     @classmethod
     def of(cls, job: Job) -> "Profiles":
         expression, roles = job.expression, job.roles
-        parts = job.by_gene(_views, unperturbed(expression))
-        views, stop = np.empty((3, *expression.values.shape), np.float32), len(expression.values)
-        while parts:  # each is freed as it is copied
-            start = stop - parts[-1].shape[1]
-            views[:, start:stop], stop = parts.pop(), start
-        levels, u_shapes, scores = views
-        damped = damp(unit_rows(levels + scores), constants.DAMPING)
-        if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
-            rows = expression.rows(perturbations.genes)
-            levels[rows], u_shapes[rows], _ = _views(expression.values[rows])
-        detected = detected_shares(expression.values)
+        matrix, shares = expression.matrix, detected_shares(expression.matrix)
+        if isinstance(matrix, SparseRows) and not expression.design.perturbations:
+            levels, u_shapes, scores, damped = _sparse_views(job, matrix)
+        else:
+            levels, u_shapes, scores, damped = _dense_views(job)
+        detected = shares.astype(np.float32).clip(1e-9) if shares.min() < 0.5 else None
         profiles = cls(levels, u_shapes, scores, damped, scores, damped, [], detected)
         timeline = expression.design.timeline
         if timeline and (window := best_window(damped, roles.sources, roles.targets, timeline)):
@@ -62,24 +60,56 @@ class Profiles(NamedTuple):
 
     def _lagged(self, timeline: Timeline, window: int) -> "Profiles":
         """A source acts through its recent level, on what a target's own past leaves open."""
-        levels, u_shapes, scores, damped = (
-            unit_rows(timeline.recent(view, window)) for view in self[:4]
-        )
-        pasts = own_pasts(self.scores, timeline)
-        changes = residuals(self.damped, own_pasts(self.damped, timeline))
+        plain = [view[:] for view in self[:4]]
+        levels, u_shapes, scores, damped = (unit_rows(timeline.recent(v, window)) for v in plain)
+        present, damped_present = plain[2:]
+        pasts = own_pasts(present, timeline)
+        changes = residuals(damped_present, own_pasts(damped_present, timeline))
         as_source = levels, residuals(u_shapes, [levels]), scores, damped
-        return Profiles(
-            *as_source,
-            residuals(self.scores, pasts),
-            changes,
-            pasts,
-            self.detected,
-            self.scores,
-            window,
-        )
+        as_target = residuals(present, pasts), changes, pasts
+        return Profiles(*as_source, *as_target, self.detected, present, window)
+
+
+def _dense_views(job: Job) -> tuple[Matrix, ...]:
+    expression = job.expression
+    parts = job.by_gene(_views, unperturbed(expression))
+    views, stop = np.empty((3, *expression.matrix.shape), np.float32), len(expression.genes)
+    while parts:  # each is freed as it is copied
+        start = stop - parts[-1].shape[1]
+        views[:, start:stop], stop = parts.pop(), start
+    levels, u_shapes, scores = views
+    damped = damp(unit_rows(levels + scores), constants.DAMPING)
+    if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
+        rows = expression.rows(perturbations.genes)
+        levels[rows], u_shapes[rows], _ = _views(expression.matrix[rows])
+    return levels, u_shapes, scores, damped
 
 
 def _views(values: Floats) -> Floats:
     levels, scores = unit_rows(values), normal_scores(values)
     u_shapes = residuals(unit_rows(np.cos(2 * np.pi * ndtr(scores)).round(12)), [levels])
     return np.array([levels, u_shapes, unit_rows(scores)], dtype=np.float32)
+
+
+def _sparse_views(job: Job, matrix: SparseRows) -> tuple[Matrix, ...]:
+    """The same, of which only the one that is read most often is held."""
+    parts = job.context.map("Scaling genes", _blended, row_blocks(matrix, _TASK_VALUES), matrix)
+    damped = Damped.of(matrix.with_values(parts), constants.DAMPING)
+    forms = SparseRows.unit, _sparse_u_shapes, _sparse_scores
+    return *(Derived(matrix, form) for form in forms), damped
+
+
+def _blended(part: slice, matrix: SparseRows) -> tuple[Floats, Floats]:
+    genes = matrix.take(np.arange(part.start, part.stop))
+    blend = genes.unit().plus(_sparse_scores(genes)).unit()
+    return blend.values, blend.floors
+
+
+def _sparse_scores(genes: SparseRows) -> SparseRows:
+    return genes.by_midrank(normal_quantiles(genes.width)).unit()
+
+
+def _sparse_u_shapes(genes: SparseRows) -> SparseRows:
+    waves = np.cos(np.pi * np.arange(1, 2 * genes.width) / genes.width)
+    levels, shapes = genes.unit(), genes.by_midrank(waves).unit(1e-8)
+    return shapes.plus(levels, -shapes.dot(levels)).unit(1e-8)

@@ -15,10 +15,12 @@ from grnflow.engines.direct.neighbours import Neighbours
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.ridge import Ridge
 from grnflow.engines.direct.screen import screen_targets
+from grnflow.engines.direct.sources import Sources
 from grnflow.stats.arrays import Floats, Indices, blocks, evenly, same_genes
+from grnflow.stats.sparse import STRIP_VALUES
 
 _TASK_TARGETS = 256
-_TASK_PAIRS = 4_000_000
+_TASK_PAIRS = 2_000_000
 _BLOCK_PAIRS = 500_000
 
 
@@ -45,19 +47,20 @@ class Ranked(NamedTuple):
 def rank(job: Job, profiles: Profiles, effects: Effects | None = None) -> Ranked:
     """A score is the product of the dense model's, the sparse model's and a perturbation's."""
     sources, targets = job.roles.sources, job.roles.targets
-    ridge = Ridge.of(profiles.damped[sources])
     neighbours = Neighbours.of(profiles.damped, targets, job.context)
     scored = np.unique(neighbours.members)
     modelled = np.union1d(targets, evenly(len(profiles.levels), constants.BACKGROUND_GENES))
     genes = np.union1d(scored, modelled)
-    cuts = blocks(len(genes), min(_TASK_TARGETS, _TASK_PAIRS // len(sources)))
+    acting = Sources.of(profiles, sources, len(modelled))
+    cuts = target_strips(len(genes), len(sources), profiles)
     is_scored, is_modelled = np.isin(genes, scored), np.isin(genes, modelled)
     strips = [(genes[cut], is_scored[cut], is_modelled[cut]) for cut in cuts]
     found: list[Shortlists] = []
-    shape, shared = (len(sources), len(scored)), (sources, ridge, profiles)
+    shape, shared = (len(sources), len(scored)), (acting, profiles)
     scores = scan(job.context, shape, screen_targets, strips, shared, found.append)
     lists = Shortlists(*map(np.concatenate, zip(*found, strict=True)))
-    found.clear()
+    ridge = acting.ridge
+    del acting, shared, found
     probabilities, fit = _sample_networks(job, lists, profiles)
 
     pooling = neighbours.pooling(scored)
@@ -74,6 +77,13 @@ def rank(job: Job, profiles: Profiles, effects: Effects | None = None) -> Ranked
         scores[at[0]] *= perturbation_factors(effects.evidence[np.ix_(at[1], targets)])
     scores[same_genes(sources, targets)] = 0
     return Ranked(Ranking(sources, targets, scores), rows, probabilities, fit, ridge, neighbours)
+
+
+def target_strips(targets: int, sources: int, profiles: Profiles) -> list[slice]:
+    """Tasks in which targets meet all the sources."""
+    is_dense = isinstance(profiles.damped, np.ndarray)
+    most = _TASK_TARGETS if is_dense else STRIP_VALUES // profiles.damped.shape[1]
+    return blocks(targets, min(most, _TASK_PAIRS // sources))
 
 
 def sparse_factors(probabilities: Floats, trust: float) -> Floats:

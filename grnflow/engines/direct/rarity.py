@@ -7,12 +7,6 @@ from grnflow.stats.arrays import Floats
 from grnflow.stats.tails import Shapes, tempered_correlations
 
 
-def detected_shares(values: Floats) -> Floats | None:
-    """Of the samples, for each gene; None if every gene is detected in most."""
-    shares = np.mean(values > values.min(axis=1, keepdims=True), axis=1, dtype=np.float32)
-    return shares.clip(1e-9) if shares.min() < 0.5 else None
-
-
 def worth(r: Floats, first: Floats, second: Floats, samples: int) -> Floats:
     """The part of each correlation that is left once its cells are counted, for two lists of genes
     that are detected in these shares of them.

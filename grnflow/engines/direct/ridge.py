@@ -11,46 +11,71 @@ import numpy as np
 from scipy.linalg import solve
 
 from grnflow.engines.direct import constants
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.rows import BLOCK_VALUES, Matrix, products, row_blocks
 
 
 class Ridge(NamedTuple):
     """What ridge regression on one set of sources needs to score any target."""
 
-    filters: Floats
-    """Sources x samples: K X, each row over the root of its K_ss."""
+    sources: Matrix
+    weights: Floats
+    """K, or with more sources than samples K X; each row over the root of its K_ss."""
     unique: Floats
     """Each source's ridge K_ss: the share of it that the others leave unexplained."""
+    unrelated: float
+    """The mean square of the scores of a target that has nothing to do with them."""
 
     @classmethod
-    def of(cls, sources: Floats) -> "Ridge":
+    def of(cls, sources: Matrix) -> "Ridge":
         """From centred unit rows. The system solved has the size of their shorter side."""
         count, samples = sources.shape
         ridge = constants.RIDGE * max(1, count / samples)
-        short = sources if count <= samples else sources.T
-        gram = short @ short.T
-        gram[np.diag_indices_from(gram)] += ridge
-        solved = solve(gram, short, assume_a="pos", overwrite_a=True, check_finite=False)
-        filters = np.ascontiguousarray(solved if count <= samples else solved.T)
-        unique = 1 - np.einsum("sn,sn->s", filters, sources)
-        filters *= np.sqrt(ridge / unique)[:, None]
-        return cls(filters, unique)
+        if count <= samples:
+            weights = _solved(products(sources, sources), ridge, np.eye(count, dtype="f"))
+            unique = ridge * weights.diagonal()
+            squares = weights.diagonal() - ridge * np.vecdot(weights, weights)
+        else:
+            sources = sources[:]
+            weights = np.ascontiguousarray(_solved(sources.T @ sources, ridge, sources.T).T)
+            unique, squares = 1 - np.vecdot(weights, sources), np.vecdot(weights, weights)
+        weights *= np.sqrt(ridge / unique)[:, None]
+        return cls(sources, weights, unique, float(np.mean(squares * ridge / unique)) / samples)
 
-    def relative_partials(self, targets: Floats, own: Indices) -> Floats:
+    def filters(self, order: Indices) -> Floats:
+        """Sources x samples in some order: the rows of K X, scaled as the `weights` are."""
+        count, samples = self.sources.shape
+        if count > samples:
+            return np.take(self.weights, order, axis=1)
+        found = np.empty((count, samples), self.weights.dtype)
+        for part in row_blocks(self.sources, 10 * BLOCK_VALUES):
+            found[part] = np.take(self.sources[part], order, axis=1)
+        for part in blocks(samples, BLOCK_VALUES // count):
+            found[:, part] = self.weights @ found[:, part]
+        return found
+
+    def relative_partials(self, targets: Matrix, own: Indices) -> Floats:
         """Targets x sources: each partial correlation, over its target's typical one.
 
         `own` is each target's place among the sources, or -1. The typical size is a root mean
         square, which counts a few unrelated sources too, so that a lone source can stand out.
         """
-        partial = targets @ self.filters.T
+        count, samples = self.sources.shape
+        seen = products(targets, self.sources) if count <= samples else targets[:]
+        partial = seen @ self.weights.T
         both = np.flatnonzero(own >= 0)
         partial[both, own[both]] = 0
         partial[both] /= self.unique[own[both], None]
-        count, samples = self.filters.shape
-        unrelated = np.vdot(self.filters, self.filters) / (count * samples)
-        squares = np.einsum("ts,ts->t", partial, partial) + constants.UNRELATED_SOURCES * unrelated
+        squares = (
+            np.einsum("ts,ts->t", partial, partial) + constants.UNRELATED_SOURCES * self.unrelated
+        )
         partial /= np.sqrt(squares / (count + constants.UNRELATED_SOURCES))[:, None]
         return partial
+
+
+def _solved(gram: Floats, ridge: float, right: Floats) -> Floats:
+    gram[np.diag_indices_from(gram)] += ridge
+    return np.asarray(solve(gram, right, assume_a="pos", overwrite_a=True, check_finite=False))
 
 
 def strengths(partials: Floats) -> Floats:

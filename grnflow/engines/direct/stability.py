@@ -9,10 +9,11 @@ from grnflow.engines.direct.ranking import Ranked, sparse_factors
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.compiled import kernel
 from grnflow.stats.largest import largest
+from grnflow.stats.rows import Matrix
 
 _FOLDS = 24
 """Halves are made of so many groups of units, so that their cost does not grow with the samples."""
-_TASK_TARGETS = 1000
+_TASK_TARGETS, _TASK_VALUES = 1000, 20_000_000
 
 
 def stabilities(
@@ -43,13 +44,14 @@ def _resampled_scores(
     halves = rng.permuted(np.tile(np.arange(count) % 2 * 2.0, (constants.HALVES, 1)), axis=1)
     halves = np.column_stack([halves.T, np.ones(count)]).astype(np.float32)
     neighbours = ranked.neighbours.of_columns(columns)
+    size = _TASK_VALUES // (samples * neighbours.members.shape[1])
     tasks = [
         (rows[cut], neighbours.members[cut], neighbours.weights[cut])
-        for cut in blocks(len(columns), _TASK_TARGETS)
+        for cut in blocks(len(columns), min(size, _TASK_TARGETS))
     ]
-    views = (np.take(view, order, 1) for view in (ranked.ridge.filters, profiles.damped_responses))
-    shared = job.roles.sources, *views, bounds, halves
-    dense = np.concatenate(list(job.context.map("Resampling", _pooled, tasks, *shared)))
+    views = ranked.ridge.filters(order), profiles.damped_responses
+    shared = job.roles.sources, *views, order, bounds, halves
+    dense = np.concatenate(list(job.context.map("Resampling", _resample, tasks, *shared)))
     chances = ranked.probability(columns, rows)[..., None]
     drawn = (rng.random(dense[..., :-1].shape, np.float32) < chances).astype(np.float32)
     scores = ranked.ranking.scores[rows, columns[:, None]][..., None]
@@ -57,24 +59,38 @@ def _resampled_scores(
     return np.asarray(scores * dense[..., :-1] * sparse_factors(drawn, ranked.fit.trust))
 
 
-@kernel
-def _pooled(
+def _resample(
     task: tuple[Indices, Indices, Floats],
     sources: Indices,
+    filters: Floats,
+    responses: Matrix,
+    order: Indices,
+    bounds: Indices,
+    halves: Floats,
+) -> Floats:
+    rows, members, weights = task
+    genes, places = np.unique(members, return_inverse=True)
+    weights = weights[:, None] * (members[:, None] != sources[rows][..., None])
+    ordered = np.take(responses[genes], order, axis=1)
+    return _pooled(rows, places, weights, filters, ordered, bounds, halves)
+
+
+@kernel
+def _pooled(
+    rows: Indices,
+    members: Indices,
+    weights: Floats,
     filters: Floats,
     responses: Floats,
     bounds: Indices,
     halves: Floats,
 ) -> Floats:
     """The dense model's pooled scores, with the folds weighted by each column of `halves`."""
-    rows, members, weights = task
     squares = np.zeros((*rows.shape, halves.shape[1]), np.float32)
     sums, lean = np.empty(halves.shape[1], np.float32), np.float32(constants.ACTIVATION_LEAN)
     for t in range(len(rows)):
         for c in range(rows.shape[1]):
             for m in range(members.shape[1]):
-                if members[t, m] == sources[rows[t, c]]:
-                    continue
                 x, y = filters[rows[t, c]], responses[members[t, m]]
                 sums[:] = 0
                 for fold in range(len(halves)):
@@ -85,5 +101,5 @@ def _pooled(
                     for h in range(len(sums)):
                         sums[h] += product * halves[fold, h]
                 for h in range(len(sums)):
-                    squares[t, c, h] += weights[t, m] * (abs(sums[h]) + lean * sums[h]) ** 2
+                    squares[t, c, h] += weights[t, c, m] * (abs(sums[h]) + lean * sums[h]) ** 2
     return np.sqrt(squares)

@@ -51,8 +51,8 @@ def edge_list(
 
 
 def rejected_list(pairs: pd.DataFrame, rivals: Rivals) -> pd.DataFrame:
-    """The pairs that failed. A target's best source has its rivals."""
-    best = pairs[pairs["turn"] == 0]
+    """The pairs that failed. A target's best source has its rivals, if it was tested."""
+    best = pairs[(pairs["turn"] == 0) & pairs["partial_correlation"].notna()]
     found = rivals.of_pairs(best["source"].to_numpy(), best["target"].to_numpy())
     pairs = pairs.join(found.astype({"rival_count": "Int64"}).set_axis(best.index))
     return _named(pairs.fillna({"rivals": ""}), rivals.expression).filter(_REJECTED_COLUMNS)

@@ -148,7 +148,7 @@ class Ggm(Engine):
             most = max(_LEAST_BACKGROUND, _BACKGROUND_VALUES // len(expression.samples))
             others, prior = others[evenly(len(others), most)], trusted_prior(whole)
             prior = prior.among(np.append(rows, others)) if prior else None
-            background = expression.values[others]
+            background = expression.matrix[others]
             arrows = Arrows.among(expression, job.expression, prior, self.orient == "time")
             genes = Genes.of(job, measured, background)
             procedure = Calibrated(genes, arrows, alphas, self.triplets)

@@ -62,7 +62,7 @@ def check_power(
 
 def estimate(expression: Expression, roles: Roles, layers: int, shuffles: int) -> Cost:
     """`shuffles` is 0 for the published procedure."""
-    (genes, samples), pool = expression.values.shape, len(candidates(roles, bool(shuffles)))
+    (genes, samples), pool = expression.matrix.shape, len(candidates(roles, bool(shuffles)))
     used = pool + len(roles.targets)
     seconds = 1.5e-7 * samples * (used + genes * bool(shuffles))
     per_pair = 3e-11 * samples + 1e-9

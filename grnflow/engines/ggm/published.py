@@ -62,8 +62,8 @@ class Published:
         self, step: Step, interfering: Indices, counts: Indices
     ) -> tuple[Indices, pd.DataFrame]:
         """The candidates that cross-validated WSCCA keeps, and the curve that chose its penalty."""
-        below = unit_rows(step.job.expression.values[step.below]).astype(np.float32)
-        candidates = unit_rows(step.job.expression.values[step.pool[interfering]]).astype(
+        below = unit_rows(step.job.expression.matrix[step.below]).astype(np.float32)
+        candidates = unit_rows(step.job.expression.matrix[step.pool[interfering]]).astype(
             np.float32
         )
         cross, weights = below @ candidates.T, (counts.max() - counts).astype(float)

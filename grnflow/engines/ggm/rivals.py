@@ -23,7 +23,7 @@ def with_rivals(network: Network, expression: Expression) -> Network:
         of_edges.append(rivals.of_pairs(sources, targets).set_axis(own.index))
         rows = expression.rows(selected["gene"])
         signs = (rows[:, None] == sources) * own["sign"].to_numpy()
-        followed = unit_rows(signs @ unit_rows(expression.values[targets]))
+        followed = unit_rows(signs @ unit_rows(expression.matrix[targets]))
         of_regulators.append(rivals.of_regulators(rows, followed).set_axis(selected.index))
     regulators = regulators.join(pd.concat(of_regulators).astype({"rival_count": "Int64"}))
     edges = edges.join(pd.concat(of_edges))

@@ -110,7 +110,7 @@ def _analyse_warm(recipe: Recipe, study: Study) -> tuple[Result, float]:
 
 
 def _cid(value: CidValue, study: Study) -> float:
-    y, x, *given = study.expression.values[rows_of(value, study)]
+    y, x, *given = study.expression.matrix[rows_of(value, study)]
     return pcid(y, x, given) if given else cid(y, x)
 
 

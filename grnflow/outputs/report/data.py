@@ -18,7 +18,7 @@ from grnflow.outputs.diagram.marks import NODE_HEIGHT, node_marks
 from grnflow.outputs.groups import Groups
 from grnflow.outputs.report.tables import EDGE_ROWS, Table, shortlists, tables
 from grnflow.result import Result
-from grnflow.stats.arrays import Floats, blocks, evenly
+from grnflow.stats.arrays import Floats, evenly
 
 DIGITS = 5
 SCATTER_SAMPLES = 30, 400
@@ -27,7 +27,6 @@ SCATTER_BYTES, EDGE_BYTES = 2_600_000, 14
 """The plotted genes share so many values, less some room for each edge."""
 LISTED_GENES = 250_000
 """The genes that the cells of one column of lists share."""
-_BLOCK_VALUES = 2_000_000
 
 Json = dict[str, Any]
 
@@ -82,11 +81,7 @@ def _samples(result: Result, genes: pd.Index, room: int) -> tuple[Json, bytes]:
     """A byte is as fine as a scatter plot can show."""
     names, labels = result.study.expression.samples, result.interpretation.labels
     shown = evenly(len(names), int(np.clip(room / max(1, len(genes)), *SCATTER_SAMPLES)))
-    parts = blocks(len(genes), _BLOCK_VALUES // len(names))
-    values = np.vstack(
-        [np.empty((0, len(shown)))]
-        + [result.study.measured(genes[part].tolist())[:, shown] for part in parts]
-    )
+    values = result.study.measured(genes.tolist(), shown)
     low, high = values.min(axis=1), values.max(axis=1)
     levels = (values - low[:, None]) * (255 / np.where(high > low, high - low, 1))[:, None]
     groups = Groups.among(labels)

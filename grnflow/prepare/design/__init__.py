@@ -14,8 +14,9 @@ from grnflow.prepare.design.contrasts import LEAST_GENES, codes
 from grnflow.prepare.design.finding import find_design
 from grnflow.recipe.design import DesignColumns
 from grnflow.recipe.model import Recipe
-from grnflow.stats.arrays import Floats, Indices, Labels, blocks, evenly
+from grnflow.stats.arrays import Floats, Indices, Labels, evenly
 from grnflow.stats.damping import robust_profiles
+from grnflow.stats.sparse import Held, detected_shares
 
 _GENES, _VALUES = 500, 5_000_000
 """An even sample of the genes shows the design."""
@@ -50,29 +51,27 @@ def _is_open(recipe: Recipe) -> bool:
     return recipe.design != "independent" and not recipe.engine.follows_paper()
 
 
-def remove_batches(values: Floats, batches: Mapping[str, Labels]) -> None:
+def remove_batches(values: Held, batches: Mapping[str, Labels]) -> Held:
     groups = [codes(cells) for cells in batches.values()]
-    nuisance.remove(values, nuisance.span(groups, values[:0]))
+    return nuisance.remove(values, nuisance.span(groups, values[:0]))
 
 
-def _telling_genes(values: Floats) -> Indices:
+def _telling_genes(values: Held) -> Indices:
     """Samples that share a rarely detected gene are no replicates, so such genes come last."""
-    samples = values.shape[1]
-    parts = (values[part] for part in blocks(len(values), _VALUES // samples))
-    seen = np.concatenate([(part > part.min(axis=1)[:, None]).mean(axis=1) for part in parts])
+    samples, seen = values.shape[1], detected_shares(values)
     enough = np.sort(seen)[-min(len(seen), LEAST_GENES)]
     rows = np.flatnonzero(seen >= min(_LEAST_DETECTED, enough))
     return rows[evenly(len(rows), min(_GENES, max(LEAST_GENES, _VALUES // samples)))]
 
 
 def settle_design(
-    values: Floats,
+    values: Held,
     sheet: pd.DataFrame | None,
     batches: Mapping[str, Labels],
     recipe: Recipe,
     audit: Audit,
-) -> tuple[Design, Floats]:
-    """Remove any trend of depth from the values, in place. Gives the design, and that trend."""
+) -> tuple[Held, Design, Floats]:
+    """The values, which are spent, less any trend of depth; the design; and that trend."""
     genes, samples = values.shape
     rows = _telling_genes(values)
     trends = values[:0]
@@ -88,9 +87,7 @@ def settle_design(
         )
     is_depth = len(trends) and len(nuisance.depth_trends(values[rows], nuisance.NEARLY_ALL))
     if is_depth:
-        dominant = values[is_dominant := fits < nuisance.DOMINANT]
-        nuisance.remove(values, removed)
-        values[is_dominant] = dominant
+        values = nuisance.remove(values, removed, fits < nuisance.DOMINANT)
     if len(trends):
         audit.note(
             "depth",
@@ -115,4 +112,4 @@ def settle_design(
     else:
         say = audit.note if design.strata else audit.record
         say("design", f"The design is {design.summary}.")
-    return design, removed if is_depth else removed[:0]
+    return values, design, removed if is_depth else removed[:0]

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from grnflow.prepare.design.contrasts import beyond, indicators
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.arrays import Floats, Indices, Mask
+from grnflow.stats.rows import row_blocks
+from grnflow.stats.sparse import Held, rewrite
 from grnflow.stats.transforms import unit_rows
 
 SAME_WAY, NEARLY_ALL = 0.85, 0.95
@@ -41,10 +43,9 @@ def _common_trend(vectors: Floats, average: Callable[..., Floats], share: float)
     return unit_rows(average(vectors, axis=0))
 
 
-def fits(values: Floats, trend: Floats) -> Floats:
+def fits(values: Held, trend: Floats) -> Floats:
     """Each gene's correlation with a trend."""
-    parts = blocks(len(values), 10**6 // len(trend))
-    return np.concatenate([unit_rows(values[part]) @ trend for part in parts])
+    return np.concatenate([unit_rows(values[part]) @ trend for part in row_blocks(values)])
 
 
 def is_a_hub(fits: Floats) -> bool:
@@ -59,15 +60,20 @@ def span(batches: Sequence[Indices], trends: Floats) -> Floats:
     return beyond(rows, rows[:0])[0]
 
 
-def remove(values: Floats, basis: Floats) -> None:
-    """Take a span out of every gene, in place.
+def remove(values: Held, basis: Floats, spared: Mask | None = None) -> Held:
+    """Take a span out of every gene but the `spared`. This spends the matrix.
 
     A gene with zeros is scaled rather than shifted, since shifted zeros would spell out the batch.
     Its zeros may still follow the batch, so the tests leave the span out too.
     """
-    for block in blocks(len(values) * bool(len(basis)), 1_000_000 // values.shape[1]):
+
+    def without(block: slice) -> Floats:
         part = values[block]
         means, effects = part.mean(axis=1, keepdims=True), part @ basis.T @ basis
+        if spared is not None:
+            effects[spared[block]] = 0
         has_zeros = part.min(axis=1, keepdims=True) == 0
         factors = means / np.maximum(means + effects, np.abs(means) / 10 + 1e-300)
-        values[block] = np.where(has_zeros, part * factors, part - effects)
+        return np.where(has_zeros, part * factors, part - effects)
+
+    return rewrite(values, map(without, row_blocks(values))) if len(basis) else values

@@ -15,7 +15,8 @@ from grnflow.errors import counted
 from grnflow.prepare.design.contrasts import codes
 from grnflow.recipe.design import DesignColumns
 from grnflow.recipe.model import Recipe
-from grnflow.stats.arrays import Floats, Indices, Mask, blocks, evenly
+from grnflow.stats.arrays import Indices, Mask, blocks, evenly
+from grnflow.stats.sparse import Held
 from grnflow.stats.transforms import deviations
 
 STANDS_OUT = 5
@@ -50,7 +51,7 @@ def with_perturbations(
     }
     found = {name: at for name, at in found.items() if is_named or _stand_out(at, expression)}
     basis = " and ".join(f"the column {name}" for name in found) or "the values"
-    rows, samples = np.hstack([*found.values()] or [knockouts(expression.values, sources)])
+    rows, samples = np.hstack([*found.values()] or [knockouts(expression.matrix, sources)])
     if not (perturbations := _perturbations((rows, samples), expression)):
         if is_named:
             audit.warn("perturbed", "No usable gene is perturbed in some samples and not others.")
@@ -94,11 +95,11 @@ def _stand_out(places: Pairs, expression: Expression) -> bool:
     are named for their markers."""
     if not (named := _perturbations(places, expression)):
         return False
-    scores = named.shifts(expression.values[expression.rows(named.genes)])[named.samples]
+    scores = named.shifts(expression.matrix[expression.rows(named.genes)])[named.samples]
     return bool(-scores.sum() / np.sqrt(len(scores)) > STANDS_OUT)
 
 
-def knockouts(values: Floats, sources: Indices) -> Pairs:
+def knockouts(values: Held, sources: Indices) -> Pairs:
     """A source is knocked out in its lowest sample if it falls further there than any other does,
     and twice as far as in its lowest twentieth of samples."""
     count, samples = len(sources), values.shape[1]

@@ -14,6 +14,7 @@ from grnflow.engines.common.prior_evidence import constants
 from grnflow.engines.common.prior_evidence.regulons import Regulons
 from grnflow.stats.arrays import Floats, evenly, same_genes
 from grnflow.stats.damping import damp, robust_profiles
+from grnflow.stats.sparse import Held, thinned
 
 _LEAST_GENES = 5
 
@@ -25,12 +26,12 @@ class Agreement(NamedTuple):
     """Whether the regulons move together clearly better without the prior's signs."""
 
 
-def agreement(regulons: Regulons, values: Floats) -> Agreement:
+def agreement(regulons: Regulons, values: Held) -> Agreement:
     genes, _ = regulons.sample(constants.JUDGED_GENES)
     if len(genes) < _LEAST_GENES:
         return Agreement(0, False)
     rows = np.union1d(genes, regulons.regulators)
-    some = values[np.ix_(rows, evenly(values.shape[1], constants.JUDGED_SAMPLES))]
+    some = thinned(values, rows, evenly(values.shape[1], constants.JUDGED_SAMPLES))
     profiles = robust_profiles(some).astype(np.float32)
     profiles[profiles.any(axis=1)] = damp(profiles[profiles.any(axis=1)])
     targets, sources = (profiles[np.searchsorted(rows, r)] for r in (genes, regulons.regulators))

@@ -10,7 +10,8 @@ from grnflow.engines.common.prior_evidence.regulons import Regulons
 from grnflow.runtime.context import Context
 from grnflow.stats.activity import left_out_correlations
 from grnflow.stats.arrays import Floats, Indices, blocks
-from grnflow.stats.damping import MOST_PROGRAMMES, strongest_programmes
+from grnflow.stats.damping import MOST_PROGRAMMES, strongest_loadings
+from grnflow.stats.rows import Matrix
 
 _TASK_PAIRS = 4_000_000
 _CACHED_GENES = 8
@@ -49,11 +50,13 @@ class Features:
     """All genes x its own."""
 
     @classmethod
-    def of(cls, regulons: Regulons, damped: Floats, genes: Indices, context: Context) -> "Features":
+    def of(cls, regulons: Regulons, rows: Matrix, genes: Indices, context: Context) -> "Features":
         """For some sorted genes. Of many samples, the strongest programmes are enough."""
-        if damped.shape[1] > MOST_PROGRAMMES:
-            damped = damped @ strongest_programmes(damped)[1]
+        if rows.shape[1] > MOST_PROGRAMMES:
+            damped = strongest_loadings(rows)
             damped /= np.linalg.norm(damped, axis=1, keepdims=True)
+        else:
+            damped = rows[:]
         tasks = [genes[part] for part in blocks(len(genes), _TASK_PAIRS // len(damped))]
         found = context.map("Finding neighbours", neighbour_weights, tasks, damped)
         return cls(regulons, ActivityFeature(regulons, damped), genes, hstack(list(found)))

@@ -10,6 +10,7 @@ from grnflow.core.prior import PriorPart, entries
 from grnflow.engines.common.prior_evidence import constants
 from grnflow.stats.activity import activities
 from grnflow.stats.arrays import Floats, Indices, Mask, evenly
+from grnflow.stats.rows import Matrix
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Regulons:
             entries(self.signed, places, genes) - self._signed_totals[places] * self.shares[genes]
         )
 
-    def activities(self, profiles: Floats) -> Floats:
+    def activities(self, profiles: Matrix) -> Floats:
         """Regulators x samples: the sum of all genes' profiles, weighted by their signed excess."""
         return activities(self.signed, profiles, self.shares)
 

@@ -29,7 +29,7 @@ def trusted_prior(job: Job) -> Prior | None:
         return None
     useful = []
     for part in job.roles.prior.parts:
-        z, signs_mislead = agreement(Regulons.of(part), job.expression.values)
+        z, signs_mislead = agreement(Regulons.of(part), job.expression.matrix)
         _record(part.name, z, signs_mislead, job.context.audit)
         if signs_mislead:
             message = f"The signs of the {part.name} were ignored: the expression contradicts them."
