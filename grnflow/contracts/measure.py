@@ -11,6 +11,7 @@ from scipy.special import ndtri
 from grnflow.contracts.plugin import Plugin
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.correlations import critical_correlation
+from grnflow.stats.rows import products
 from grnflow.stats.tails import correlation_shapes, correlation_tail
 
 
@@ -31,6 +32,8 @@ class Measure(Plugin):
     """Whether it has a form that holds other genes fixed."""
     seconds_per_sample: ClassVar[float] = 1e-9
     """Roughly what one sample of one pair costs."""
+    takes_sparse: ClassVar[bool] = False
+    """Whether `prepare` can take `Expression.matrix`, which may be sparse, for the dense values."""
 
     def prepare(self, values: Floats) -> Any:
         """What can be worked out once for each gene, from the matrix of genes x samples."""
@@ -81,8 +84,8 @@ class Correlation(Measure):
 
     def scores(self, genes: Any, sources: Indices, targets: Indices) -> Floats:
         vectors, _ = genes
-        products = vectors[sources] @ vectors[targets].T
-        return np.clip(products, -1, 1, out=products)
+        found = products(vectors.take(sources, axis=0), vectors.take(targets, axis=0))
+        return np.clip(found, -1, 1, out=found)
 
     def p_values(self, genes: Any, scores: Floats, sources: Indices, targets: Indices) -> Floats:
         vectors, shapes = genes

@@ -5,6 +5,7 @@ from typing import ClassVar
 from grnflow.contracts.measure import Measure
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.dependence import Terms, cosine_terms
+from grnflow.stats.sparse import Held
 
 
 class CidMeasure(Measure):
@@ -18,8 +19,9 @@ class CidMeasure(Measure):
     signed: ClassVar[bool] = False
     has_partial: ClassVar[bool] = True
     seconds_per_sample: ClassVar[float] = 4e-10
+    takes_sparse: ClassVar[bool] = True
 
-    def prepare(self, values: Floats) -> Terms:
+    def prepare(self, values: Held) -> Terms:
         return cosine_terms(values)
 
     def scores(self, genes: Terms, sources: Indices, targets: Indices) -> Floats:

@@ -7,6 +7,9 @@ import numpy as np
 from grnflow.contracts.measure import Correlation
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.dependence import rank_terms
+from grnflow.stats.rows import row_blocks
+from grnflow.stats.sparse import Held, SparseRows, transformed
+from grnflow.stats.tails import Shapes, correlation_shapes
 from grnflow.stats.transforms import midranks, unit_rows
 
 
@@ -14,9 +17,17 @@ class Pearson(Correlation):
     """Linear correlation of the values."""
 
     name: ClassVar[str] = "pearson"
+    takes_sparse: ClassVar[bool] = True
 
     def unit_vectors(self, values: Floats) -> Floats:
         return unit_rows(values)
+
+    def prepare(self, values: Held) -> Any:
+        if isinstance(values, np.ndarray):
+            return super().prepare(values)
+        vectors = transformed(values, SparseRows.unit)
+        parts = (correlation_shapes(vectors[part]) for part in row_blocks(vectors))
+        return vectors, Shapes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class Spearman(Correlation):
@@ -26,13 +37,17 @@ class Spearman(Correlation):
     """
 
     name: ClassVar[str] = "spearman"
+    takes_sparse: ClassVar[bool] = True
 
     def unit_vectors(self, values: Floats) -> Floats:
         return unit_rows(midranks(values))
 
-    def prepare(self, values: Floats) -> Any:
+    def prepare(self, values: Held) -> Any:
         terms = rank_terms(values)
-        return terms.values[:, 0], terms
+        if isinstance(values, np.ndarray):
+            return terms.values[:][:, 0], terms
+        ranks = np.arange(2.0 * values.width) / values.width
+        return transformed(values, lambda genes: genes.by_midrank(ranks).unit()), terms
 
     def p_values(self, genes: Any, scores: Floats, sources: Indices, targets: Indices) -> Floats:
         _, terms = genes

@@ -50,7 +50,8 @@ def paired_test(
     For a conditional test, give residuals, and the number of genes that were `given`. A p-value
     that does not come below `reach` is 1.
     """
-    r, p_values, rows = np.vecdot(x, y), np.zeros(len(x)), np.arange(len(x))
+    r, rows = np.vecdot(x, y), np.arange(len(x))
+    p_values: Floats = np.zeros(len(x))
     if strata:
         both = strata.split(np.concatenate([x, y]))
         p_values = strata.p_values(both, rows, rows + len(x), given)

@@ -18,6 +18,8 @@ from scipy.special import chdtri, ndtri
 
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.compiled import kernel
+from grnflow.stats.sparse import STRIP_VALUES, Held, SparseRows
+from grnflow.stats.sparse_terms import SparseTerms, TermValues, among, batches
 from grnflow.stats.splitting import permutation_tail
 from grnflow.stats.tails import SMALLEST, Shapes, shapes, tail
 from grnflow.stats.transforms import by_rank, unit_rows
@@ -27,7 +29,7 @@ _EXACT_SAMPLES = 64
 """Up to here the null without ties is the permutation distribution itself; beyond, its limit."""
 _NEARLY_UNTIED = 0.99
 _ROUNDING = 1 - 1e-5
-_BLOCK_VALUES = 250_000
+_BLOCK_VALUES, _LEAST_GENES = 250_000, 4
 _TILE_ROWS = 1024
 
 
@@ -35,7 +37,7 @@ _TILE_ROWS = 1024
 class Terms:
     """Every gene's terms, and the test on them. Genes are given by their rows."""
 
-    values: Floats
+    values: TermValues
     """Genes x terms x samples, float32: centred, and scaled so that a gene scores 1 with itself."""
     kept: Floats
     """The share of each gene's scale that its ties leave: 1 without ties."""
@@ -54,7 +56,13 @@ class Terms:
     def against(self, terms: Floats, genes: Indices) -> Floats:
         """The same for any terms, such as residuals: terms x genes."""
         _, count, samples = terms.shape
-        statistics = np.empty((len(terms), len(genes)), dtype=np.float32)
+        statistics = np.zeros((len(terms), len(genes)), dtype=np.float32)
+        if isinstance(self.values, SparseTerms):
+            for columns in blocks(len(genes), STRIP_VALUES // (count * samples)):
+                for term in self.values.each(genes[columns]):
+                    products = (term @ terms.reshape(-1, samples).T).reshape(len(term), -1, count)
+                    statistics[:, columns] += np.vecdot(products, products).T
+            return statistics
         for columns in blocks(len(genes), _TILE_ROWS // count):  # tiles that stay in the cache
             right = self.values[genes[columns], np.arange(count)[:, None]].reshape(-1, samples)
             for rows in blocks(len(terms), _TILE_ROWS // count):
@@ -92,30 +100,39 @@ class Terms:
         Given the pairs' statistics, it stops as soon as no other cross-product can be larger.
         """
         totals = np.full(len(sources), statistics, dtype=float)
-        return _signs(self.values, np.asarray(sources), np.asarray(targets), totals)
+        pairs, signs = np.column_stack([sources, targets]), np.empty(len(totals), np.int8)
+        for part in batches(self.values, pairs):
+            signs[part] = _signs(*among(self.values, pairs[part]), totals[part])
+        return signs
 
 
-def cosine_terms(values: Floats) -> Terms:
+def cosine_terms(values: Held) -> Terms:
     """The CID test on a matrix of genes x samples."""
     return _terms(values, cosines=True)
 
 
-def rank_terms(values: Floats) -> Terms:
+def rank_terms(values: Held) -> Terms:
     """The same test with the rank as the only term: its statistic is Spearman's rho, squared."""
     return _terms(values, cosines=False)
 
 
-def _terms(values: Floats, cosines: bool) -> Terms:
-    basis = _basis(values.shape[1], cosines)
-    terms = np.empty((len(values), *basis.shape), dtype=np.float32)
-    kept, parts = np.empty(len(values)), []
-    for block in blocks(len(values), _BLOCK_VALUES // basis.size):
-        shared = by_rank(values[block], basis)
+def _terms(values: Held, cosines: bool) -> Terms:
+    basis, kept, scales, parts = _basis(values.shape[1], cosines), *np.ones((2, len(values))), []
+    terms: TermValues
+    if isinstance(values, SparseRows):
+        terms = SparseTerms(values, basis, scales)
+    else:
+        terms = np.empty((len(values), *basis.shape), dtype=np.float32)
+    for block in blocks(len(values), max(_LEAST_GENES, _BLOCK_VALUES // basis.size)):
+        shared = terms[block] if isinstance(terms, SparseTerms) else by_rank(values[block], basis)
         kept[block] = np.linalg.norm(shared @ shared.transpose(0, 2, 1), axis=(1, 2))
-        shared /= np.sqrt(np.where(kept[block] > 1e-20, kept[block], np.inf))[:, None, None]
-        terms[block] = shared
+        scales[block] = np.where(kept[block] > 1e-20, kept[block], np.inf) ** -0.5
+        shared *= scales[block, None, None].astype(shared.dtype)
+        if isinstance(terms, np.ndarray):
+            terms[block] = shared
         parts.append(shapes(shared))
-    return Terms(terms, kept, Shapes(*map(np.concatenate, zip(*parts, strict=True))), cosines)
+    found = Shapes(*(np.concatenate(part, dtype=float) for part in zip(*parts, strict=True)))
+    return Terms(terms, kept, found, cosines)
 
 
 def _basis(samples: int, cosines: bool) -> Floats:
@@ -141,8 +158,8 @@ def _untied_null(samples: int, cosines: bool) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _signs(terms: Floats, sources: Indices, targets: Indices, totals: Floats) -> Indices:
-    _, count, samples = terms.shape
+def _signs(terms: Floats, pairs: Indices, totals: Floats) -> Indices:
+    (_, count, samples), sources, targets = terms.shape, pairs[:, 0], pairs[:, 1]
     signs = np.zeros(len(sources), dtype=np.int8)
     for pair in range(len(sources)):
         largest, unseen = 0.0, totals[pair] / _ROUNDING

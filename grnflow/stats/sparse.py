@@ -5,6 +5,7 @@ Centring, scaling and ranking all keep that form, so they cost only the other sa
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -115,11 +116,22 @@ class SparseRows(Rows):
 
     def by_midrank(self, table: Floats) -> Self:
         """A table's entry for each value's midrank: 1, 1.5, 2 and so on."""
-        order, table = np.empty(len(self.values), np.int32), table.astype(np.float32)
-        for start, stop in pairwise(self.starts.tolist()):
-            order[start:stop] = self.values[start:stop].argsort()
-        values = kernels.by_midrank(self._stored, order, table, self.width)
-        return replace(self, values=values, floors=table[self.width - self.counts - 1])
+        table = table.astype(np.float32)
+        values, floors = (table.take(first + stop - 1) for first, stop in self._ties)
+        return replace(self, values=values, floors=floors)
+
+    def by_rank(self, table: Floats) -> Self:
+        """A table's entry for each value's rank, averaged among ties."""
+        sums = np.append(0, table.cumsum())
+        values, floors = (
+            ((sums.take(stop) - sums.take(first)) / (stop - first)).astype(np.float32)
+            for first, stop in self._ties
+        )
+        return replace(self, values=values, floors=floors * (self.counts < self.width))
+
+    def scaled(self, factors: Floats) -> Self:
+        floors = (self.floors * factors).astype(np.float32)
+        return replace(self, values=self.values * self._spread(factors), floors=floors)
 
     def times(self, columns: Floats) -> Floats:
         def tile(samples: slice, part: slice) -> Floats:
@@ -156,6 +168,15 @@ class SparseRows(Rows):
                 kernels.add_products(self._stored, places, samples.start, tile(samples, part), sums)
             found[:, part] = sums
         return found
+
+    @cached_property
+    def _ties(self) -> list[tuple[Indices, Indices]]:
+        """For the values and for the floors: the ranks, from 0, at which ties start and stop."""
+        order = np.empty(len(self.values), np.int32)
+        for start, stop in pairwise(self.starts.tolist()):
+            order[start:stop] = self.values[start:stop].argsort()
+        lowest = np.maximum(self.width - self.counts, 1)
+        return [kernels.ties(self._stored, order, self.width), (np.zeros_like(lowest), lowest)]
 
     def _spread(self, weights: Floats | float) -> Floats:
         return np.broadcast_to(np.float32(weights), len(self)).repeat(self.counts)
@@ -231,3 +252,11 @@ def thinned(matrix: Held, rows: Indices, columns: Indices) -> Floats:
     for at in blocks(len(rows), 10 * BLOCK_VALUES // matrix.width):
         found[at] = matrix.take(rows[at]).csr()[:, columns].toarray()
     return found
+
+
+def transformed(matrix: SparseRows, form: Callable[[SparseRows], SparseRows]) -> SparseRows:
+    """Another form of all the genes, made a few at a time."""
+    parts = (
+        matrix.take(np.arange(at.start, at.stop)) for at in row_blocks(matrix, 10 * BLOCK_VALUES)
+    )
+    return matrix.with_values((part.values, part.floors) for part in map(form, parts))

@@ -92,19 +92,20 @@ def unit(stored: Stored, width: int, least: float) -> tuple[Floats, Floats]:
 
 
 @kernel
-def by_midrank(stored: Stored, order: Indices, table: Floats, width: int) -> Floats:
+def ties(stored: Stored, order: Indices, width: int) -> tuple[Indices, Indices]:
     """`order` sorts each gene's values."""
     starts, _, values, _ = stored
-    found = np.empty_like(values)
+    firsts, stops = np.empty(len(values), np.int32), np.empty(len(values), np.int32)
     for row in range(len(starts) - 1):
         base, count = starts[row], starts[row + 1] - starts[row]
         own, places, first = values[base:], order[base:], 0
         for stop in range(1, count + 1):
             if stop == count or own[places[stop]] != own[places[first]]:
                 for rank in range(first, stop):
-                    found[base + places[rank]] = table[2 * (width - count) + first + stop - 1]
+                    at = base + places[rank]
+                    firsts[at], stops[at] = width - count + first, width - count + stop
                 first = stop
-    return found
+    return firsts, stops
 
 
 @kernel

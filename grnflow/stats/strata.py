@@ -9,6 +9,7 @@ Two sums are tried. One weighs a stratum by how far it stands out from the noise
 between conditions. The other weighs all dimensions alike, and finds links that replicates show too.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -93,22 +94,48 @@ class Strata:
             shapes.append(_beyond_normal(unit_rows(part), count + 1))
         return Split(parts, lengths, shapes)
 
-    def p_values(self, genes: Split, x: Indices, y: Indices, given: Indices | int = 0) -> Floats:
-        """For pairs of rows. With residuals, say how many genes were `given`."""
-        parts = blocks(len(x), _BLOCK_VALUES // len(self.dimensions))
-        counts = np.broadcast_to(given, len(x))
-        found = [self._p_values(genes, x[part], y[part], counts[part]) for part in parts]
-        return np.concatenate([np.empty(0), *found])
+    def split_blocks(self, parts: Iterable[Floats], count: int) -> Split:
+        """The same for so many rows that come a few at a time."""
+        whole, splits, done = np.empty((count, self.bounds[-1]), np.float32), [], 0
+        for split in map(self.split, parts):
+            whole[done : done + len(split.parts)] = split.parts
+            done += len(split.parts)
+            splits.append(split._replace(parts=whole[:0]))
+        return Split(whole, np.vstack([split.lengths for split in splits]), _joined_shapes(splits))
 
-    def _p_values(self, genes: Split, x: Indices, y: Indices, given: Indices) -> Floats:
-        r, joint = (
-            paired_products(genes.parts, x, y, self.bounds),
-            (genes.lengths[x] * genes.lengths[y]).T,
-        )
+    def p_values(
+        self,
+        genes: Split,
+        x: Indices,
+        y: Indices,
+        given: Indices | int = 0,
+        others: Split | None = None,
+    ) -> Floats:
+        """For pairs of rows, of which `y` are among any `others`. With residuals, say how many
+        genes were `given`."""
+        shapes, offset = genes.shapes, 0
+        if others is not None and others is not genes:
+            shapes, offset = _joined_shapes([genes, others]), len(genes.parts)
+        others, counts, p_values = others or genes, np.broadcast_to(given, len(x)), np.empty(len(x))
+        for at in blocks(len(x), _BLOCK_VALUES // len(self.dimensions)):
+            r, joint = self.correlations(genes, x[at], others, y[at])
+            p_values[at] = self._p_values(r, joint, shapes, x[at], y[at] + offset, counts[at])
+        return p_values
+
+    def correlations(
+        self, genes: Split, x: Indices, others: Split, y: Indices
+    ) -> tuple[Floats, Floats]:
+        """Strata x pairs: the correlation in each, and its weight in the whole correlation."""
+        r = paired_products(genes.parts, x, others.parts, y, self.bounds)
+        return r, (genes.lengths[x] * others.lengths[y]).T
+
+    def _p_values(
+        self, r: Floats, joint: Floats, shapes: list[Shapes], x: Indices, y: Indices, given: Indices
+    ) -> Floats:
         dimensions = self.dimensions[:, None]
         z, worth = np.zeros_like(r), np.sqrt(np.maximum(dimensions - given - 1.5, 0), dtype=r.dtype)
         for k in np.flatnonzero(self.dimensions > 1.5):  # Wallace's lower bound on Student's z
-            size = tempered_correlations(r[k], genes.shapes[k], x, y, self.dimensions[k] + 1)
+            size = tempered_correlations(r[k], shapes[k], x, y, self.dimensions[k] + 1)
             # Ranks agree perfectly in one of the orders of the stratum's units.
             most = -ndtri_exp(-lgamma(self.dimensions[k] + 2))
             z[k] = np.copysign(np.minimum(worth[k] * np.sqrt(-np.log1p(-size * size)), most), r[k])
@@ -157,18 +184,25 @@ class Strata:
         return np.hstack(orders), np.where(rng.random((count, len(sizes))) < 0.5, sizes, -sizes)
 
 
+def _joined_shapes(splits: Sequence[Split]) -> list[Shapes]:
+    strata = zip(*(split.shapes for split in splits), strict=True)
+    return [Shapes(*map(np.concatenate, zip(*parts, strict=True))) for parts in strata]
+
+
 def _beyond_normal(vectors: Floats, samples: float) -> Shapes:
     shapes = correlation_shapes(vectors, samples, _LEEWAY)
     return shapes._replace(gap=np.sqrt(np.maximum(shapes.gap**2 - _USUAL_GAP**2, 0)))
 
 
 @kernel
-def paired_products(parts: Floats, x: Indices, y: Indices, bounds: Indices) -> Floats:
+def paired_products(
+    parts: Floats, x: Indices, others: Floats, y: Indices, bounds: Indices
+) -> Floats:
     """Stretches x pairs: the inner products of pairs of rows, between each two bounds."""
     products = np.empty((len(bounds) - 1, len(x)), np.float32)
     for pair in range(len(x)):
         for k in range(len(bounds) - 1):
-            a, b = parts[x[pair], bounds[k] : bounds[k + 1]], parts[y[pair], bounds[k] :]
+            a, b = parts[x[pair], bounds[k] : bounds[k + 1]], others[y[pair], bounds[k] :]
             total = np.float32(0)
             for i in range(len(a)):
                 total += a[i] * b[i]

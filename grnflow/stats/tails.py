@@ -34,7 +34,7 @@ def shapes(terms: Floats) -> Shapes:
     """The shapes of centred terms, genes x terms x samples."""
     spectrum, axes = np.linalg.eigh(terms @ terms.transpose(0, 2, 1))
     spectrum = np.maximum(spectrum[:, ::-1], 0)
-    variance = np.maximum(spectrum[:, :1], 1e-300) / terms.shape[2]
+    variance = np.maximum(spectrum[:, :1], 1e-30) / terms.shape[2]
     leading = np.einsum("gk,gkn->gn", axes[:, :, -1], terms) / np.sqrt(variance)
     leverage = np.einsum("gkn,gkn->gn", terms, terms) / variance
     kurtosis = (leverage**2).sum(axis=1) / np.maximum(leverage.sum(axis=1), 1)

@@ -23,7 +23,7 @@ def test_products_match_the_obvious_way():
     rng = np.random.default_rng(0)
     parts, (x, y) = rng.normal(size=(9, 20)).astype(np.float32), rng.integers(9, size=(2, 30))
     slow = np.add.reduceat(parts[x] * parts[y], [0, 1, 7], axis=1).T
-    got = paired_products(parts, x, y, np.array([0, 1, 7, 20]))
+    got = paired_products(parts, x, parts, y, np.array([0, 1, 7, 20]))
     np.testing.assert_allclose(got, slow, atol=1e-5)
 
 

@@ -11,6 +11,7 @@ from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.cid import bandwidth, marginal_bandwidth, robustly_scaled
 from grnflow.stats.compiled import kernel
+from grnflow.stats.sparse import Held
 
 NODES = 64
 _WIDE_GAP = 100
@@ -21,7 +22,7 @@ _FAR = 1e6
 _TASK_VALUES = 1_000_000
 
 
-def cid_both_ways(pairs: Indices, values: Floats, context: Context) -> Floats:
+def cid_both_ways(pairs: Indices, values: Held, context: Context) -> Floats:
     """Pairs x 2: CID(first | second) and CID(second | first), for rows of genes x samples."""
     if not len(pairs):
         return np.empty((0, 2))
@@ -34,7 +35,7 @@ def cid_both_ways(pairs: Indices, values: Floats, context: Context) -> Floats:
     return np.vstack(list(context.map("Measuring CIDs", _both_ways, tasks, bins, nodes)))
 
 
-def _bin_genes(genes: Indices, values: Floats) -> tuple[Indices, Floats]:
+def _bin_genes(genes: Indices, values: Held) -> tuple[Indices, Floats]:
     bins, nodes = _binned(robustly_scaled(values[genes]) / bandwidth(values.shape[1], 1))
     return bins.astype(np.uint8), nodes.clip(-_FAR, _FAR).astype(np.float32)
 

@@ -25,9 +25,10 @@ _STEP = np.dtype([*STEP, ("p_direct", float)])
 def grow_paths(job: Job, layers: int) -> Paths:
     """Find the links around the start genes, and follow them for so many layers."""
     expression, roles, significance, context = job
-    terms = cosine_terms(expression.values)
+    terms = cosine_terms(expression.matrix)
     strata = expression.design.strata
-    test = DesignTest(strata, terms.values, of_ranks=True) if strata else None
+    held = np.union1d(roles.sources, start_genes(roles))
+    test = DesignTest(strata, terms.values, of_ranks=True, sources=held) if strata else None
     sources = sources_in_reach(job, terms, test, layers)
     tests = MarginalTests(job, Roles(sources, roles.targets), terms, test)
     links, ranking = tests.links()
@@ -39,7 +40,7 @@ def grow_paths(job: Job, layers: int) -> Paths:
     steps, followed, stops = walk(*ends, tests.roles, start_genes(roles), layers, _STEP)
     edges, places = np.unique(kept[followed], return_inverse=True)
     pairs = np.column_stack((links["source"], links["target"]))[edges]
-    _fill(steps, links[edges], places, terms, cid_both_ways(pairs, expression.values, context))
+    _fill(steps, links[edges], places, terms, cid_both_ways(pairs, expression.matrix, context))
     steps["q_value"] = q_values[edges][places]
     if roles.prior:
         favour_held(ranking, roles.prior)

@@ -1,6 +1,6 @@
 """The calibrated procedure's marginal tests: every source against every target."""
 
-from math import ceil
+from math import ceil, prod
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class MarginalTests:
     def links(self, first_only: bool = False) -> tuple[Records, Ranking]:
         """The links that each target took or ended at, and the statistic of every pair."""
         sources, targets, limits = self.roles.sources, self.roles.targets, self.family.significance
-        size = min(_TASK_TARGETS, _TASK_TERMS // self.terms.values[0].size)
+        size = min(_TASK_TARGETS, _TASK_TERMS // prod(self.terms.values.shape[1:]))
         strips = [targets[block] for block in blocks(len(targets), size)]
         found: list[Records] = []
         shape, shared = (len(sources), len(targets)), (self._choice, first_only)

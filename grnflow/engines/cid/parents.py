@@ -22,6 +22,7 @@ from grnflow.engines.cid.prior import held_first
 from grnflow.engines.common.design_test import DesignTest
 from grnflow.stats.arrays import Floats, Indices, Mask
 from grnflow.stats.dependence import Terms
+from grnflow.stats.sparse_terms import among, batches
 
 LINK = np.dtype(
     [
@@ -98,7 +99,10 @@ class ParentChoice:
         return p_values
 
     def _directness(self, x: Indices, y: Indices, given: Indices, enough: float) -> Floats:
-        p_values = directness(self.terms.values, x, y, given, enough * self.alpha)
+        genes, p_values = np.column_stack([x, y, given]), np.empty(len(x))
+        for at in batches(self.terms.values, genes):
+            terms, own = among(self.terms.values, genes[at])
+            p_values[at] = directness(terms, own[:, 0], own[:, 1], own[:, 2:], enough * self.alpha)
         if self.design_test and len(near := np.flatnonzero(p_values <= self.alpha)):
             by_design = self.design_test.p_values(x[near], y[near], given[near])
             p_values[near] = np.maximum(p_values[near], by_design)
@@ -108,7 +112,8 @@ class ParentChoice:
         self, targets: Indices, scores: Floats, related: Mask, given: Indices
     ) -> Records:
         """For each target, the related source that adds most to the given ones."""
-        residuals = residual_terms(self.terms.values, targets, given)
+        terms, own = among(self.terms.values, np.column_stack([targets, given]))
+        residuals = residual_terms(terms, own[:, 0], own[:, 1:])
         gains = self.terms.against(residuals, self.sources)
         gains[~related | (gains < self._least_gains(residuals, gains)[:, None])] = -1
         picks = _top(gains, 1 + RIVALS)

@@ -78,7 +78,8 @@ def _shuffle(
     rng = seeded(seed, "ties", part.start)
     sources, targets = (rng.permutation(genes)[:_DRAWN] for genes in (roles.sources, roles.targets))
     orders = shuffles(rng, part.stop - part.start, terms.values.shape[2])
-    moved = np.concatenate([terms.values[sources].take(order, axis=2) for order in orders])
+    own = terms.values[sources]
+    moved = np.concatenate([own.take(order, axis=2) for order in orders])
     scores, sources = terms.against(moved, targets), np.tile(sources, len(orders))
     different = sources[:, None] != targets
     rows, columns = np.nonzero(different & (scores >= terms.least_statistic(ceiling)))

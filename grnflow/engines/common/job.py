@@ -12,7 +12,7 @@ from grnflow.core.roles import Roles
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
 from grnflow.stats.arrays import Floats, Indices, blocks
-from grnflow.stats.rows import taken
+from grnflow.stats.rows import Matrix, taken
 
 R = TypeVar("R")
 
@@ -42,7 +42,7 @@ class Job(NamedTuple):
         roles = Roles(next(ends), next(ends), named, prior)
         return self._replace(expression=expression, roles=roles)
 
-    def by_gene(self, transform: Callable[[Floats], R], values: Floats) -> list[R]:
+    def by_gene(self, transform: Callable[[Floats], R], values: Matrix) -> list[R]:
         """A transform that takes each gene on its own, a block of genes at a time."""
         parts = blocks(len(values), _TASK_VALUES // values.shape[1])
         return list(self.context.map("Scaling genes", _apply, parts, values, transform))
@@ -53,5 +53,5 @@ def unrestricted(ranking: Ranking, rows: Indices) -> Ranking:
     return Ranking(rows[ranking.sources], rows[ranking.targets], ranking.scores)
 
 
-def _apply(rows: slice, values: Floats, transform: Callable[[Floats], R]) -> R:
+def _apply(rows: slice, values: Matrix, transform: Callable[[Floats], R]) -> R:
     return transform(values[rows])

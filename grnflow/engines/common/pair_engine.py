@@ -1,7 +1,7 @@
 """The base of the engines that score every pair with one measure."""
 
 from collections.abc import Sequence
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field, PositiveInt, field_validator
@@ -23,8 +23,9 @@ from grnflow.measures.correlation import Pearson
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
-from grnflow.stats.arrays import Floats, Indices, pair_keys
+from grnflow.stats.arrays import Indices, pair_keys
 from grnflow.stats.dependence import Terms, cosine_terms
+from grnflow.stats.sparse import Held
 
 AnyMeasure = Annotated[Measure, Registered(Measure)]
 
@@ -60,8 +61,10 @@ class PairEngine(Engine):
     ) -> Network:
         (genes, samples), family = expression.matrix.shape, self._family(roles, significance)
         found = Discoveries(family, self.max_edges)
-        prepared = self.measure.prepare(expression.values)
-        scorer = Scorer(self.measure, prepared, samples, self._design_test(expression, prepared))
+        matrix: Any = expression.matrix if self.measure.takes_sparse else expression.values
+        prepared = self.measure.prepare(matrix)
+        test = self._design_test(expression, roles.sources, prepared)
+        scorer = Scorer(self.measure, prepared, samples, test)
         ranking = rank_pairs(self.scorer(scorer, genes, roles, context), roles, found, context)
         pairs, q_values, cut = found.passed()
         self._record(pairs, cut, family, context.audit)
@@ -72,7 +75,7 @@ class PairEngine(Engine):
             source=expression.genes[pairs.sources],
             target=expression.genes[pairs.targets],
             directed=~roles.allow(pairs.targets, pairs.sources),
-            sign=_signs(pairs, scorer, expression.values),
+            sign=_signs(pairs, scorer, expression.matrix),
             score=pairs.scores,
             p_value=pairs.p_values,
             q_value=q_values,
@@ -135,15 +138,17 @@ class PairEngine(Engine):
             roles.unordered_pairs if self.measure.symmetric else roles.pairs, significance
         )
 
-    def _design_test(self, expression: Expression, prepared: object) -> DesignTest | None:
+    def _design_test(
+        self, expression: Expression, sources: Indices, prepared: Any
+    ) -> DesignTest | None:
         """On a correlation's own vectors or, for any other measure, on the CID's first terms."""
         if not (strata := expression.design.strata):
             return None
-        if isinstance(self.measure, Correlation):
-            vectors = self.measure.unit_vectors(expression.values)[:, None]
-            return DesignTest(strata, vectors, of_ranks=not isinstance(self.measure, Pearson))
-        terms = prepared if isinstance(prepared, Terms) else cosine_terms(expression.values)
-        return DesignTest(strata, terms.values, of_ranks=True)
+        if not isinstance(measure := self.measure, Correlation):
+            terms = prepared if isinstance(prepared, Terms) else cosine_terms(expression.matrix)
+            return DesignTest(strata, terms.values, True, sources)
+        vectors = prepared[0] if measure.takes_sparse else measure.unit_vectors(expression.values)
+        return DesignTest(strata, vectors, not isinstance(measure, Pearson), sources)
 
     def _rule(self, significance: Significance) -> str:
         also = f"it {self.requirement.format(self=self)}, and " if self.requirement else ""
@@ -180,7 +185,7 @@ class InformationEngine(PairEngine):
         return roles.unordered_pairs + genes * len(roles.genes)
 
 
-def _signs(pairs: Pairs, scorer: Scorer, values: Floats) -> Indices:
+def _signs(pairs: Pairs, scorer: Scorer, values: Held) -> Indices:
     """Each pair's sign: the measure's own if it has one, or else that of the CID test."""
     if scorer.measure.signed or not len(pairs.scores):
         return np.sign(pairs.measured).astype(int)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, ClassVar, Literal, cast
 
 import numpy as np
@@ -31,7 +32,8 @@ from grnflow.errors import counted
 from grnflow.recipe.plugin import Registered
 from grnflow.recipe.significance import Alpha, Significance
 from grnflow.runtime.context import Context
-from grnflow.stats.arrays import evenly
+from grnflow.stats.arrays import Floats, evenly
+from grnflow.stats.rows import taken
 
 _BACKGROUND_VALUES = 50_000_000
 _LEAST_BACKGROUND = 2000
@@ -139,7 +141,11 @@ class Ggm(Engine):
         whole = Job(expression, roles, significance, context)
         job = whole.restricted(rows)
         unit_vectors = cast(Correlation, self.measure).unit_vectors
-        measured = np.concatenate(job.by_gene(unit_vectors, job.expression.values))
+        matrix = job.expression.matrix
+        exact = isinstance(matrix, np.ndarray)  # a sparse one has single precision
+        measured = np.concatenate(
+            job.by_gene(unit_vectors if exact else partial(_single, unit_vectors), matrix)
+        )
         procedure: Callable[[Step], Layer]
         if self.procedure == "published":
             procedure = Published(measured, alphas, self.triplets, self.penalty_scale)
@@ -148,7 +154,7 @@ class Ggm(Engine):
             most = max(_LEAST_BACKGROUND, _BACKGROUND_VALUES // len(expression.samples))
             others, prior = others[evenly(len(others), most)], trusted_prior(whole)
             prior = prior.among(np.append(rows, others)) if prior else None
-            background = expression.matrix[others]
+            background = taken(expression.matrix, others)
             arrows = Arrows.among(expression, job.expression, prior, self.orient == "time")
             genes = Genes.of(job, measured, background)
             procedure = Calibrated(genes, arrows, alphas, self.triplets)
@@ -214,3 +220,7 @@ class Ggm(Engine):
 
     def explain(self, genes: Sequence[str], tables: Tables, events: Sequence[Event]) -> list[str]:
         return explain(genes, tables, events)
+
+
+def _single(transform: Callable[[Floats], Floats], values: Floats) -> Floats:
+    return transform(values).astype(np.float32)

@@ -9,6 +9,7 @@ from grnflow.engines.common.job import Job
 from grnflow.engines.ggm.constants import LAG_WINDOWS
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.damping import damp, robust_profiles
+from grnflow.stats.rows import Matrix
 from grnflow.stats.tails import Shapes, correlation_shapes
 from grnflow.stats.transforms import unit_rows
 
@@ -26,8 +27,8 @@ class Genes(NamedTuple):
     """The number of the job's genes."""
 
     @classmethod
-    def of(cls, job: Job, measured: Floats, others: Floats) -> "Genes":
-        parts = job.by_gene(_profiles, job.expression.values) + job.by_gene(_profiles, others)
+    def of(cls, job: Job, measured: Floats, others: Matrix) -> "Genes":
+        parts = job.by_gene(_profiles, job.expression.matrix) + job.by_gene(_profiles, others)
         profiles, count = np.concatenate(parts), len(measured)
         lags: tuple[int, ...] = ()
         if timeline := job.expression.design.timeline:

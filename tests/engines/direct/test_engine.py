@@ -141,7 +141,7 @@ def test_tests_match_regression():
     values[1] += values[0]
     values[2] += 0.5 * values[0] + 0.15 * values[1]
     profiles = profiles_of(values)
-    second = in_turn((np.array([2]), np.array([[0, 1]])), profiles, 400).iloc[1]
+    second = in_turn((np.array([2]), np.array([[0, 1]]), np.ones((1, 2))), profiles, 400).iloc[1]
 
     given = np.array([profiles.responses[0], profiles.u_shapes[0]]).T
     x, y = (v - given @ np.linalg.lstsq(given, v)[0] for v in profiles.responses[1:])
@@ -159,7 +159,7 @@ def test_a_link_must_also_hold_alone_and_with_the_same_sign(weight, least_p):
     values = np.random.default_rng(0).normal(size=(3, 1000))
     values[1] += values[0]
     values[2] = 0.3 * values[2] + weight * values[0] - values[1]
-    task = np.array([2]), np.array([[0, 1]])
+    task = np.array([2]), np.array([[0, 1]]), np.ones((1, 2))
     second = in_turn(task, profiles_of(values), 1000).iloc[1]
     assert second["partial_correlation"] < -0.8
     assert second["p_value"] >= least_p
