@@ -8,6 +8,7 @@ the result is exact.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,11 +27,27 @@ def robust_profiles(values: Floats) -> Floats:
     return unit_rows(unit_rows(values) + unit_rows(normal_scores(values)))
 
 
-def damp(vectors: Floats, share: float = 1) -> Floats:
-    """Damp centred unit rows, genes x samples. The ridge is this share of the mean of E, if that
-    is enough."""
-    programmes, changes = _programmes_and_changes(vectors, share)
-    damped = (vectors @ programmes * changes) @ programmes.T
+class Programmes(NamedTuple):
+    strengths: Floats
+    """The largest of E, rising."""
+    axes: Floats
+    """Samples x programmes: their columns of V."""
+
+    def changes(self, ridge: float) -> Floats:
+        """For each: the share of its loadings that damping adds, which is negative."""
+        return np.sqrt((self.strengths[0] + ridge) / (self.strengths + ridge)) - 1
+
+
+def usual_ridge(vectors: Matrix, share: float = 1) -> float:
+    """This share of the mean of E, if that is enough."""
+    return max(share * len(vectors) / vectors.shape[1], LEAST_RIDGE)
+
+
+def damp(vectors: Floats, programmes: Programmes | None = None, ridge: float = 0) -> Floats:
+    """Damp centred unit rows, genes x samples."""
+    programmes = programmes or strongest_programmes(vectors)
+    changes = programmes.changes(ridge or usual_ridge(vectors))
+    damped = (vectors @ programmes.axes * changes) @ programmes.axes.T
     damped += vectors
     damped /= np.sqrt(np.einsum("ij,ij->i", damped, damped))[:, None]
     return damped
@@ -46,12 +63,10 @@ class Damped(Rows):
     loadings: Floats
     """Genes x programmes, before damping."""
     changes: Floats
-    """For each programme: the share of its loadings that is added, which is negative."""
 
     @classmethod
-    def of(cls, vectors: SparseRows, share: float = 1) -> "Damped":
-        programmes, changes = _programmes_and_changes(vectors, share)
-        return cls(vectors, programmes, vectors @ programmes, changes)
+    def of(cls, vectors: SparseRows, programmes: Programmes, ridge: float) -> "Damped":
+        return cls(vectors, programmes.axes, vectors @ programmes.axes, programmes.changes(ridge))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -93,21 +108,15 @@ def strongest_loadings(damped: Matrix) -> Floats:
     """Genes x the strongest programmes of damped rows. Damping keeps the programmes' order."""
     if isinstance(damped, Damped):
         return np.asarray(damped.loadings * (1 + damped.changes) * damped.scales)
-    return damped @ strongest_programmes(damped)[1]
+    return damped @ strongest_programmes(damped).axes
 
 
-def _programmes_and_changes(vectors: Matrix, share: float) -> tuple[Floats, Floats]:
-    ridge = max(share * len(vectors) / vectors.shape[1], LEAST_RIDGE)
-    strengths, programmes = strongest_programmes(vectors)
-    return programmes, np.sqrt((strengths[0] + ridge) / (strengths + ridge)) - 1
-
-
-def strongest_programmes(vectors: Matrix) -> tuple[Floats, Floats]:
-    """The largest of E, rising, and their columns of V, by subspace iteration."""
+def strongest_programmes(vectors: Matrix) -> Programmes:
+    """By subspace iteration."""
     count = min(MOST_PROGRAMMES, *vectors.shape)
     basis = np.linalg.qr(vectors[evenly(len(vectors), count)].T).Q
     for _ in range(2 * (count < min(vectors.shape))):
         basis = np.linalg.qr(vectors.T @ (vectors @ basis)).Q
     loadings = vectors @ basis
     strengths, rotation = np.linalg.eigh(loadings.T @ loadings)
-    return np.maximum(strengths, 0), basis @ rotation
+    return Programmes(np.maximum(strengths, 0), basis @ rotation)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from grnflow.stats.damping import Damped, damp
+from grnflow.stats.damping import Damped, damp, strongest_programmes
 from grnflow.stats.dependence import cosine_terms
 from grnflow.stats.sparse import Derived, SparseRows, detected_shares, rewrite, thinned
 from grnflow.stats.transforms import midranks, unit_rows
@@ -50,7 +50,7 @@ def test_products_agree_with_the_dense_ones(pair, form):
     if form == "derived":
         sparse = Derived(pair[1], SparseRows.unit)
     elif form == "damped":
-        dense, sparse = damp(dense), Damped.of(sparse)
+        dense, sparse = damp(dense, ridge=4), Damped.of(sparse, strongest_programmes(sparse), 4)
     rng, some = np.random.default_rng(0), np.arange(5, 30)
     columns, weights = rng.normal(size=(70, 11)), rng.normal(size=(9, 30))
     close(sparse[some], dense[some])

@@ -15,6 +15,12 @@ ENOUGH_CELLS = 10
 """In which two genes must meet for their correlation to count in full; of few, an eighth."""
 NEIGHBOURS, OWN_WEIGHT = 10, 0.5
 """A target is pooled with its most correlated genes, which weigh their squared correlation."""
+MANY_ZEROS = 0.1
+"""From this share of zeros, weak correlations are put down to the noise of counting."""
+TREND = 0.2
+"""Among such genes, damping begins at this share of the strongest programme."""
+FADE = 4
+"""The power of that noise by which the dense model becomes a plain damped correlation."""
 
 # The sparse model: sampled networks.
 SHORTLIST = 48
@@ -41,6 +47,8 @@ outweigh the prior on hubs."""
 # Joining the two.
 TOLERATED_MISFIT = 0.014
 """Simulated networks leave far less co-expression unexplained, and real compendia far more."""
+MISFIT_NOISE_POWER = 0.25
+"""The noise of counting hides misfit too, so what still shows counts for more."""
 LEAST_PROBABILITY, SPARSE_POWER = 0.02, 1.5
 """Rarer edges are sampling noise. The power lets a sure edge pass any partial correlation."""
 

@@ -47,6 +47,7 @@ def assess(profiles: Profiles, lists: Shortlists, probabilities: Floats) -> Fit:
         max(chance, _co_expression(vectors, pairs)) for vectors in (own, residuals(own, bases))
     )
     misfit = max(0, after - chance * (1 + _MARGIN / np.sqrt(pairs.sum()))) / np.sqrt(before)
+    misfit *= profiles.noise**constants.MISFIT_NOISE_POWER
     return Fit(
         float(np.exp(-((misfit / constants.TOLERATED_MISFIT) ** 4))), max(4, round(3 + 1 / after))
     )

@@ -1,6 +1,7 @@
 """The views of each gene's values that the engine works on."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy.special import ndtr
@@ -9,9 +10,10 @@ from grnflow.engines.common.effects import unperturbed
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.lags import best_window, own_pasts
 from grnflow.engines.direct import constants
+from grnflow.engines.direct.noise import clarity, noise_ratio
 from grnflow.stats.arrays import Floats
 from grnflow.stats.correlations import residuals
-from grnflow.stats.damping import Damped, damp
+from grnflow.stats.damping import Damped, Programmes, damp, strongest_programmes, usual_ridge
 from grnflow.stats.rows import Matrix, row_blocks
 from grnflow.stats.sparse import Derived, SparseRows, detected_shares
 from grnflow.stats.timeline import Timeline
@@ -36,8 +38,12 @@ class Profiles(NamedTuple):
     damped_responses: Matrix
     pasts: list[Floats]
     """Orthonormal terms of its own past, if sources act with a lag."""
+    programmes: Programmes
+    """Those that were damped."""
     detected: Floats | None = None
     """Each gene's share of the samples, if some are mostly undetected."""
+    noise: float = 1
+    """The `noise_ratio`."""
     present: Floats | None = None
     """With a lag: a target's normal scores, whole."""
     window: int = 0
@@ -47,12 +53,17 @@ class Profiles(NamedTuple):
     def of(cls, job: Job) -> "Profiles":
         expression, roles = job.expression, job.roles
         matrix, shares = expression.matrix, detected_shares(expression.matrix)
-        if isinstance(matrix, SparseRows) and not expression.design.perturbations:
-            levels, u_shapes, scores, damped = _sparse_views(job, matrix)
-        else:
-            levels, u_shapes, scores, damped = _dense_views(job)
+        is_sparse = isinstance(matrix, SparseRows) and not expression.design.perturbations
+        levels, u_shapes, scores = _sparse_views(job) if is_sparse else _dense_views(job)
+        noise = noise_ratio(scores, shares)
+        damped, programmes = _damped(job, levels, scores, noise)
+        if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
+            rows = expression.rows(perturbations.genes)
+            levels[rows], u_shapes[rows], _ = _views(matrix[rows])
         detected = shares.astype(np.float32).clip(1e-9) if shares.min() < 0.5 else None
-        profiles = cls(levels, u_shapes, scores, damped, scores, damped, [], detected)
+        profiles = cls(
+            levels, u_shapes, scores, damped, scores, damped, [], programmes, detected, noise
+        )
         timeline = expression.design.timeline
         if timeline and (window := best_window(damped, roles.sources, roles.targets, timeline)):
             return profiles._lagged(timeline, window)
@@ -67,22 +78,33 @@ class Profiles(NamedTuple):
         changes = residuals(damped_present, own_pasts(damped_present, timeline))
         as_source = levels, residuals(u_shapes, [levels]), scores, damped
         as_target = residuals(present, pasts), changes, pasts
-        return Profiles(*as_source, *as_target, self.detected, present, window)
+        return Profiles(
+            *as_source, *as_target, self.programmes, self.detected, self.noise, present, window
+        )
 
 
-def _dense_views(job: Job) -> tuple[Matrix, ...]:
+def _damped(job: Job, levels: Any, scores: Any, noise: float) -> tuple[Matrix, Programmes]:
+    """Among noisy genes, the weaker programmes are all that shows of regulons, and are spared."""
+    if isinstance(levels, np.ndarray):
+        blend = unit_rows(clarity(noise) * levels + scores)
+    else:
+        parts, shared = row_blocks(levels, _TASK_VALUES), (levels.base, clarity(noise))
+        blend = levels.base.with_values(job.context.map("Scaling genes", _blended, parts, *shared))
+    programmes, usual = strongest_programmes(blend), usual_ridge(blend, constants.DAMPING)
+    ridge = float(np.clip(constants.TREND * programmes.strengths[-1], usual, noise * usual))
+    if isinstance(blend, SparseRows):
+        return Damped.of(blend, programmes, ridge), programmes
+    return damp(blend, programmes, ridge), programmes
+
+
+def _dense_views(job: Job) -> Sequence[Any]:
     expression = job.expression
     parts = job.by_gene(_views, unperturbed(expression))
     views, stop = np.empty((3, *expression.matrix.shape), np.float32), len(expression.genes)
     while parts:  # each is freed as it is copied
         start = stop - parts[-1].shape[1]
         views[:, start:stop], stop = parts.pop(), start
-    levels, u_shapes, scores = views
-    damped = damp(unit_rows(levels + scores), constants.DAMPING)
-    if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
-        rows = expression.rows(perturbations.genes)
-        levels[rows], u_shapes[rows], _ = _views(expression.matrix[rows])
-    return levels, u_shapes, scores, damped
+    return list(views)
 
 
 def _views(values: Floats) -> Floats:
@@ -91,17 +113,15 @@ def _views(values: Floats) -> Floats:
     return np.array([levels, u_shapes, unit_rows(scores)], dtype=np.float32)
 
 
-def _sparse_views(job: Job, matrix: SparseRows) -> tuple[Matrix, ...]:
-    """The same, of which only the one that is read most often is held."""
-    parts = job.context.map("Scaling genes", _blended, row_blocks(matrix, _TASK_VALUES), matrix)
-    damped = Damped.of(matrix.with_values(parts), constants.DAMPING)
+def _sparse_views(job: Job) -> Sequence[Any]:
+    """The same, worked out when some genes are asked for."""
     forms = SparseRows.unit, _sparse_u_shapes, _sparse_scores
-    return *(Derived(matrix, form) for form in forms), damped
+    return [Derived(cast(SparseRows, job.expression.matrix), form) for form in forms]
 
 
-def _blended(part: slice, matrix: SparseRows) -> tuple[Floats, Floats]:
+def _blended(part: slice, matrix: SparseRows, weight: float) -> tuple[Floats, Floats]:
     genes = matrix.take(np.arange(part.start, part.stop))
-    blend = genes.unit().plus(_sparse_scores(genes)).unit()
+    blend = _sparse_scores(genes).plus(genes.unit(), weight).unit()
     return blend.values, blend.floors
 
 

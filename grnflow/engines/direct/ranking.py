@@ -9,6 +9,7 @@ from grnflow.engines.common.effects import Effects
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.scan import scan
 from grnflow.engines.direct import constants
+from grnflow.engines.direct.denoise import denoised
 from grnflow.engines.direct.fit import Fit, assess
 from grnflow.engines.direct.gibbs import Shortlists, edge_odds, edge_probabilities
 from grnflow.engines.direct.neighbours import Neighbours
@@ -103,15 +104,17 @@ def _sample_networks(job: Job, lists: Shortlists, profiles: Profiles) -> tuple[F
     most = constants.MOST_SAMPLES * len(job.expression.samples)
     samples = min(most, max(constants.LEAST_SAMPLES, constants.TYPICAL_EVIDENCE / per_sample))
     chains = [job.context.rng("chain", chain) for chain in range(constants.CHAINS)]
-    model = lists, lists.reverse_places(), edge_odds(len(lists.targets)), samples, constants.SWEEPS
+    model = lists.reverse_places(), edge_odds(len(lists.targets)), samples, constants.SWEEPS
 
-    def total(some: list[np.random.Generator]) -> Floats:
-        runs = job.context.map("Sampling networks", edge_probabilities, some, *model)
+    def total(some: list[np.random.Generator], seen: Shortlists) -> Floats:
+        runs = job.context.map("Sampling networks", edge_probabilities, some, seen, *model)
         return np.asarray(sum(runs, np.float32(0)))
 
     first = constants.FIRST_CHAINS
-    probabilities = total(chains[:first]) / first
+    probabilities = total(chains[:first], lists) / first
     fit = assess(profiles, lists, probabilities)
     if fit.trust > constants.LEAST_TRUST:
-        probabilities = (first * probabilities + total(chains[first:])) / len(chains)
+        half = len(chains) // 2  # a hub may be its module's best-measured gene, or may not
+        rest = total(chains[first:half], lists) + total(chains[half:], denoised(lists, profiles))
+        probabilities = (first * probabilities + rest) / len(chains)
     return np.minimum(probabilities, 1), fit

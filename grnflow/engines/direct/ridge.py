@@ -25,22 +25,26 @@ class Ridge(NamedTuple):
     """Each source's ridge K_ss: the share of it that the others leave unexplained."""
     unrelated: float
     """The mean square of the scores of a target that has nothing to do with them."""
+    clarity: float
+    """Near 0, noise alone sets the scale: a target's typical score would only count against it."""
 
     @classmethod
-    def of(cls, sources: Matrix) -> "Ridge":
+    def of(cls, sources: Matrix, clarity: float = 1) -> "Ridge":
         """From centred unit rows. The system solved has the size of their shorter side."""
         count, samples = sources.shape
-        ridge = constants.RIDGE * max(1, count / samples)
+        ridge = constants.RIDGE * max(1, count / samples) / clarity
         if count <= samples:
-            weights = _solved(products(sources, sources), ridge, np.eye(count, dtype="f"))
-            unique = ridge * weights.diagonal()
-            squares = weights.diagonal() - ridge * np.vecdot(weights, weights)
+            gram = products(sources, sources)
+            weights = _solved(gram.copy(), ridge, np.eye(count, dtype="f"))
+            unique, squares = ridge * weights.diagonal(), np.vecdot(weights @ gram, weights)
         else:
             sources = sources[:]
             weights = np.ascontiguousarray(_solved(sources.T @ sources, ridge, sources.T).T)
             unique, squares = 1 - np.vecdot(weights, sources), np.vecdot(weights, weights)
         weights *= np.sqrt(ridge / unique)[:, None]
-        return cls(sources, weights, unique, float(np.mean(squares * ridge / unique)) / samples)
+        return cls(
+            sources, weights, unique, float(np.mean(squares * ridge / unique)) / samples, clarity
+        )
 
     def filters(self, order: Indices) -> Floats:
         """Sources x samples in some order: the rows of K X, scaled as the `weights` are."""
@@ -69,7 +73,8 @@ class Ridge(NamedTuple):
         squares = (
             np.einsum("ts,ts->t", partial, partial) + constants.UNRELATED_SOURCES * self.unrelated
         )
-        partial /= np.sqrt(squares / (count + constants.UNRELATED_SOURCES))[:, None]
+        typical = squares / (count + constants.UNRELATED_SOURCES)
+        partial /= np.sqrt(self.clarity * typical + (1 - self.clarity) * self.unrelated)[:, None]
         return partial
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grnflow.engines.direct import constants
+from grnflow.engines.direct.noise import clarity
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.engines.direct.ridge import Ridge
 from grnflow.stats.arrays import Floats, Indices
@@ -33,7 +34,7 @@ class Sources(NamedTuple):
             mixed = products(levels, u_shapes)
             parts = products(levels, levels), mixed, mixed.T, products(u_shapes, u_shapes)
             tables = np.stack(parts, axis=2)
-        return cls(rows, levels, u_shapes, Ridge.of(damped), tables)
+        return cls(rows, levels, u_shapes, Ridge.of(damped, clarity(profiles.noise)), tables)
 
 
 @kernel

@@ -64,7 +64,8 @@ def remove(values: Held, basis: Floats, spared: Mask | None = None) -> Held:
     """Take a span out of every gene but the `spared`. This spends the matrix.
 
     A gene with zeros is scaled rather than shifted, since shifted zeros would spell out the batch.
-    Its zeros may still follow the batch, so the tests leave the span out too.
+    Its zeros may still follow the batch, so the tests leave the span out too. No value is raised
+    above the gene's highest, or the shallowest samples would become outliers that genes share.
     """
 
     def without(block: slice) -> Floats:
@@ -74,6 +75,7 @@ def remove(values: Held, basis: Floats, spared: Mask | None = None) -> Held:
             effects[spared[block]] = 0
         has_zeros = part.min(axis=1, keepdims=True) == 0
         factors = means / np.maximum(means + effects, np.abs(means) / 10 + 1e-300)
-        return np.where(has_zeros, part * factors, part - effects)
+        scaled = np.minimum(part * factors, part.max(axis=1, keepdims=True))
+        return np.where(has_zeros, scaled, part - effects)
 
     return rewrite(values, map(without, row_blocks(values))) if len(basis) else values
