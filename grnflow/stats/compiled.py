@@ -16,9 +16,10 @@ def kernel(function: F) -> F:
     """Compile a serial function that releases the GIL, so that threads can share out the work.
 
     numba's cache does not notice a change in another file, so a kernel calls only the kernels of
-    its own module.
+    its own module. They are inlined: else a fresh compilation calls another copy of them than the
+    cache holds, with its sums in another order, and a first run differs from all later ones.
     """
-    compiled = njit(nogil=True, fastmath=_FASTMATH, error_model="numpy")(function)
+    compiled = njit(nogil=True, fastmath=_FASTMATH, error_model="numpy", forceinline=True)(function)
     with suppress(RuntimeError):  # no folder is writable: compile in each process
         cast(Any, compiled).enable_caching()
     return cast(F, compiled)
