@@ -96,7 +96,7 @@ def test_repeated_ids_and_strays(inputs, tmp_path, layout, rule):
 @pytest.mark.parametrize("first", LAYOUTS[:2])
 @pytest.mark.parametrize("second", LAYOUTS[:2])
 def test_pooled_files(inputs, tmp_path, first, second):
-    whole, halves = annotated(COUNTS), annotated(COUNTS + 0.5 * (COUNTS > 1))
+    whole, halves = annotated(COUNTS.copy()), annotated(COUNTS + 0.5 * (COUNTS > 1))
     whole.X[100:, 50:] = halves.X[100:, 50:]
     for parts in ((whole[:100], whole[100:, ::-1]), (whole[:, :50], whole[::-1, 50:])):
         parts = [part.copy() for part in parts]

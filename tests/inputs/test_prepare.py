@@ -211,10 +211,10 @@ def test_a_large_sparse_matrix_keeps_its_roles_and_the_best_of_the_rest(inputs, 
 
 def test_what_cannot_fit_is_refused(inputs):
     cells = anndata.AnnData(
-        sparse.random(4000, 3000, 0.003, "csr", random_state=np.random.default_rng(0))
+        sparse.random(4000, 3000, 0.1, "csr", random_state=np.random.default_rng(0))
     )
     with pytest.raises(UserError, match=r"prepare\.genes"):
-        inputs.study(cells, compute={"memory": "100MB"})
+        inputs.study(cells, compute={"memory": "18MB"})
 
 
 def test_the_advice_to_choose_genes_lets_a_dense_matrix_fit(inputs, monkeypatch):

@@ -30,7 +30,7 @@ def infer(values, sources="all", targets="all", significance=None, **engine):
 
 
 def profiles_of(values):
-    return Profiles.of(Job(Expression(values, None, None), None, None, Context()))
+    return Profiles.of(Job(Expression(values, names(len(values)), None), None, None, Context()))
 
 
 def names(count):
