@@ -1,7 +1,7 @@
 """A run's stages: recipe -> inputs -> prepare -> engine -> evaluate -> interpret -> outputs."""
 
 from grnflow.contracts.acceptance import checked, without_design
-from grnflow.contracts.engine import Engine
+from grnflow.contracts.engine import Cost, Engine
 from grnflow.core.audit import Audit
 from grnflow.core.dataset import Dataset
 from grnflow.core.network import Network
@@ -40,10 +40,10 @@ def prepare(recipe: Recipe, dataset: Dataset, audit: Audit) -> Study:
     check_comparison(study, recipe, audit)
     job = study.expression, study.roles, recipe.significance
     recipe.engine.check(*job, audit)
-    if cost := recipe.engine.cost(*job):
-        remedy = "Name fewer genes in roles.sources or roles.targets"
-        needed = cost.memory(recipe.compute.memory_bytes) + study.expression.matrix.nbytes
-        recipe.compute.refuse_beyond_budget(needed, remedy)
+    cost = recipe.engine.cost(*job) or Cost(0, 0)
+    needed = cost.with_matrix(study.expression, recipe.compute.memory_bytes)
+    remedy = "Name fewer genes in roles.sources or roles.targets"
+    recipe.compute.refuse_beyond_budget(needed, remedy)
     return study
 
 

@@ -6,6 +6,8 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+import numpy as np
+
 from grnflow.contracts.plugin import Plugin
 from grnflow.runtime.machine import stays_in_memory
 
@@ -31,10 +33,18 @@ class Cost(NamedTuple):
     bytes: float
     scores: float = 0
     """The further bytes of any `Context.score_matrix`, which go to disk if they are many."""
+    dense: bool = True
+    """Whether it reads `expression.values`, which makes a dense copy of a sparse matrix."""
 
     def memory(self, budget: int) -> float:
         """The bytes that stay in memory under a budget."""
         return self.bytes + self.scores * stays_in_memory(self.scores, budget)
+
+    def with_matrix(self, expression: Expression, budget: int) -> float:
+        """The same, and the bytes of the matrix."""
+        matrix = expression.matrix
+        copied = self.dense and not isinstance(matrix, np.ndarray)
+        return self.memory(budget) + matrix.nbytes + copied * 8 * len(matrix) * matrix.shape[1]
 
 
 class Engine(Plugin):

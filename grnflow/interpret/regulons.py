@@ -15,6 +15,7 @@ from grnflow.core.network import Network
 from grnflow.core.prior import PriorPart, entries
 from grnflow.stats.activity import activities, left_out_correlations
 from grnflow.stats.arrays import Floats, Indices, Labels, Mask, evenly
+from grnflow.stats.rows import row_blocks
 from grnflow.stats.sparse import Held, thinned
 from grnflow.stats.transforms import unit_rows
 
@@ -125,7 +126,10 @@ def _signs(pairs: pd.DataFrame, wanted: Mask, values: Held, known: csr_array | N
     sources, targets = pairs["source"].to_numpy(), pairs["target"].to_numpy()
     regulators = np.unique(sources[wanted])
     rows = np.arange(values.shape[0]) if known is not None else np.union1d(sources, targets)
-    profiles = unit_rows(thinned(values, rows, evenly(values.shape[1], _SIGN_SAMPLES)))
+    samples = evenly(values.shape[1], _SIGN_SAMPLES)
+    profiles = np.empty((len(rows), len(samples)), np.float32)
+    for part in row_blocks(profiles):
+        profiles[part] = unit_rows(thinned(values, rows[part], samples))
     sums = None if known is None else activities(known[regulators], profiles)
     own = None if known is None else entries(known, sources, targets)
     signs, members = np.ones(len(pairs)), pairs.groupby("source").indices

@@ -14,6 +14,7 @@ from grnflow.core.dataset import Dataset
 from grnflow.outputs.columns import meanings, symbol_columns
 from grnflow.result import Result
 from grnflow.stats.arrays import blocks
+from grnflow.stats.rows import row_blocks
 
 COLUMN_TYPES = "columns.json"
 MEANINGS = "meanings"
@@ -129,11 +130,16 @@ def write_tables(result: Result, folder: Path) -> None:
 def _write_activities(table: pd.DataFrame, path: Path) -> None:
     """A matrix, and perhaps a vast one: so it has few digits, and is not among the `COLUMN_TYPES`,
     whose tables are all read when a result is opened."""
-    text, line = _text_format("\t"), f"\t%.{ACTIVITY_DECIMALS}f" * table.shape[1] + "\n"
+    text, values = _text_format("\t"), table.to_numpy()
     with path.open("w", encoding="utf-8", newline="") as file:
         print(table.index.name, *map(text, table.columns), sep="\t", file=file)
-        for name, row in zip(table.index, table.to_numpy(), strict=True):
-            file.write(text(name) + (line % tuple(row.tolist())).replace("nan", ""))
+        for part in row_blocks(values):  # each distinct number is formatted once
+            codes, numbers = pd.factorize(values[part].round(ACTIVITY_DECIMALS).ravel())
+            cells = np.array([*(f"{n:.{ACTIVITY_DECIMALS}f}" for n in numbers), ""], object)
+            for name, row in zip(
+                table.index[part], codes.reshape(-1, values.shape[1]), strict=True
+            ):
+                print(text(name), "\t".join(cells[row].tolist()), sep="\t", file=file)
 
 
 def read_activities(folder: Path) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 
 from grnflow.stats.arrays import Floats, Indices, evenly
 from grnflow.stats.rows import Matrix, Rows
@@ -114,9 +115,14 @@ def strongest_loadings(damped: Matrix) -> Floats:
 def strongest_programmes(vectors: Matrix) -> Programmes:
     """By subspace iteration."""
     count = min(MOST_PROGRAMMES, *vectors.shape)
-    basis = np.linalg.qr(vectors[evenly(len(vectors), count)].T).Q
+    basis = _orthonormal(vectors[evenly(len(vectors), count)].T)
     for _ in range(2 * (count < min(vectors.shape))):
-        basis = np.linalg.qr(vectors.T @ (vectors @ basis)).Q
+        basis = _orthonormal(vectors.T @ (vectors @ basis))
     loadings = vectors @ basis
     strengths, rotation = np.linalg.eigh(loadings.T @ loadings)
     return Programmes(np.maximum(strengths, 0), basis @ rotation)
+
+
+def _orthonormal(columns: Floats) -> Floats:
+    """By SciPy, which keeps float32."""
+    return np.ascontiguousarray(qr(columns, overwrite_a=True, mode="economic")[0])

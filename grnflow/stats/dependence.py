@@ -18,7 +18,7 @@ from scipy.special import chdtri, ndtri
 
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.compiled import kernel
-from grnflow.stats.sparse import STRIP_VALUES, Held, SparseRows
+from grnflow.stats.sparse import Held, SparseRows
 from grnflow.stats.sparse_terms import SparseTerms, TermValues, among, batches
 from grnflow.stats.splitting import permutation_tail
 from grnflow.stats.tails import SMALLEST, Shapes, shapes, tail
@@ -51,18 +51,17 @@ class Terms:
 
     def statistic(self, sources: Indices | slice, targets: Indices | slice) -> Floats:
         """Sources x targets, float32, from 0 to 1. It is symmetric."""
-        return self.against(self.values[sources], np.arange(len(self.values))[targets])
+        genes = np.arange(len(self.values))
+        if isinstance(self.values, SparseTerms):
+            return self.values.statistic(genes[sources], genes[targets])
+        return self.against(self.values[sources], genes[targets])
 
     def against(self, terms: Floats, genes: Indices) -> Floats:
         """The same for any terms, such as residuals: terms x genes."""
+        if isinstance(self.values, SparseTerms):
+            return self.values.against(terms, genes)
         _, count, samples = terms.shape
         statistics = np.zeros((len(terms), len(genes)), dtype=np.float32)
-        if isinstance(self.values, SparseTerms):
-            for columns in blocks(len(genes), STRIP_VALUES // (count * samples)):
-                for term in self.values.each(genes[columns]):
-                    products = (term @ terms.reshape(-1, samples).T).reshape(len(term), -1, count)
-                    statistics[:, columns] += np.vecdot(products, products).T
-            return statistics
         for columns in blocks(len(genes), _TILE_ROWS // count):  # tiles that stay in the cache
             right = self.values[genes[columns], np.arange(count)[:, None]].reshape(-1, samples)
             for rows in blocks(len(terms), _TILE_ROWS // count):

@@ -18,8 +18,8 @@ from grnflow.stats.rows import BLOCK_VALUES, Rows, row_blocks
 
 _TILE_SAMPLES, _TILE_WIDTH = 512, 256
 """A product's dense side is read in tiles that stay in the cache."""
-STRIP_VALUES = 100_000_000
-"""Genes x samples in one product: enough genes to repay the making of its tiles."""
+_STRIP_VALUES = 5_000_000
+"""Stored in the genes of one product: few enough to copy, and enough to repay its tiles."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,17 @@ class SparseRows(Rows):
         """Of each gene's samples off its floor."""
         return np.diff(self.starts)
 
+    def strips(self, rows: Indices, most: int = BLOCK_VALUES) -> list[slice]:
+        """Cuts of a list of genes, into at `most` so many that store a like number of values."""
+        ends = np.maximum(self.counts[rows], _STRIP_VALUES / most).cumsum() // _STRIP_VALUES
+        bounds = [*np.unique(ends, return_index=True)[1].tolist(), len(rows)]
+        return [slice(*pair) for pair in pairwise(bounds)]
+
+    def runs(self) -> list[Indices]:
+        """The `strips` of all the genes."""
+        rows = np.arange(len(self))
+        return [rows[strip] for strip in self.strips(rows)]
+
     def csr(self) -> csr_array:
         """The same memory, for a matrix whose floors are 0."""
         parts = self.values, self.samples, self.starts.astype(self.samples.dtype)
@@ -61,9 +72,12 @@ class SparseRows(Rows):
 
     def take(self, rows: Indices, axis: int = 0) -> Self:
         starts = np.append(0, self.counts[rows].cumsum())
-        samples, values = (
-            kernels.gather(self.starts[rows], starts, stored) for stored in self._stored[1:3]
-        )
+        if len(rows) and np.all(np.diff(rows) == 1):  # a run needs no copy
+            run = slice(self.starts[rows[0]], self.starts[rows[-1] + 1])
+            samples, values = self.samples[run], self.values[run]
+        else:
+            samples = kernels.gather(self.starts[rows], starts, self.samples)
+            values = kernels.gather(self.starts[rows], starts, self.values)
         return replace(
             self, starts=starts, samples=samples, values=values, floors=self.floors[rows]
         )
@@ -205,20 +219,17 @@ class Derived(Rows):
         return self.take(distinct).dense(places)
 
     def times(self, columns: Floats) -> Floats:
-        return np.vstack([self.take(rows).times(columns) for rows in self._strips()])
+        return np.vstack([self.take(rows).times(columns) for rows in self.base.runs()])
 
     def weighted(self, weights: Floats) -> Floats:
         sums = np.zeros((self.shape[1], weights.shape[1]), np.float32)
-        for rows in self._strips():
+        for rows in self.base.runs():
             sums += self.take(rows).weighted(weights[rows])
         return sums
 
     def inner(self, other: Rows) -> Floats:
         whole: Any = other.take(np.arange(len(other)))
-        return np.vstack([self.take(rows).inner(whole) for rows in self._strips()])
-
-    def _strips(self) -> list[Indices]:
-        return [np.arange(len(self))[part] for part in row_blocks(self, STRIP_VALUES)]
+        return np.vstack([self.take(rows).inner(whole) for rows in self.base.runs()])
 
 
 Held = Floats | SparseRows
@@ -256,7 +267,5 @@ def thinned(matrix: Held, rows: Indices, columns: Indices) -> Floats:
 
 def transformed(matrix: SparseRows, form: Callable[[SparseRows], SparseRows]) -> SparseRows:
     """Another form of all the genes, made a few at a time."""
-    parts = (
-        matrix.take(np.arange(at.start, at.stop)) for at in row_blocks(matrix, 10 * BLOCK_VALUES)
-    )
-    return matrix.with_values((part.values, part.floors) for part in map(form, parts))
+    parts = (form(matrix.take(rows)) for rows in matrix.runs())
+    return matrix.with_values((part.values, part.floors) for part in parts)

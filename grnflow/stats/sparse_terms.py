@@ -1,13 +1,14 @@
 """The CID test's terms of sparse genes, worked out when they are asked for."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.sparse import SparseRows
 
-_BATCH_VALUES = 50_000_000
+_BATCH_VALUES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,26 @@ class SparseTerms:
     def each(self, genes: Indices) -> list[SparseRows]:
         own = self.matrix.take(genes)
         return [own.by_rank(term).scaled(self.scales[genes]) for term in self.basis]
+
+    def statistic(self, first: Indices, second: Indices) -> Floats:
+        """As `Terms.statistic`."""
+        found = np.zeros((len(first), len(second)), np.float32)
+        for rows in self.matrix.strips(first):
+            own = self.each(first[rows])
+            for columns in self.matrix.strips(second):
+                for x, y in product(own, self.each(second[columns])):
+                    found[rows, columns] += np.square(x.inner(y))
+        return found
+
+    def against(self, terms: Floats, genes: Indices) -> Floats:
+        """As `Terms.against`."""
+        found = np.zeros((len(terms), len(genes)), np.float32)
+        turned = np.ascontiguousarray(terms.reshape(-1, terms.shape[2]).T)
+        for columns in self.matrix.strips(genes):
+            for term in self.each(genes[columns]):
+                products = term.times(turned).reshape(len(term), *terms.shape[:2])
+                found[:, columns] += np.vecdot(products, products).T
+        return found
 
 
 TermValues = Floats | SparseTerms

@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from grnflow import registry
 from grnflow.contracts.engine import Engine
@@ -11,31 +12,33 @@ from grnflow.core.expression import Expression
 from grnflow.core.roles import Roles
 from grnflow.recipe.significance import Significance
 from grnflow.runtime.context import Context
+from grnflow.stats.sparse import SparseRows
 
 ENGINES = pytest.mark.parametrize("name", ["aracne", "cid", "clr", "direct", "ggm", "pairwise"])
 
 
-def job(genes, samples, sources, targets):
+def job(genes, samples, sources, targets, is_sparse=False):
     rng, rows = np.random.default_rng(0), np.arange(genes)
     values = rng.normal(size=(genes, samples))
     values[sources:] += values[rows[sources:] % 5]
+    if is_sparse:
+        values = SparseRows.of(csr_array((values - 1.6).clip(0), dtype=np.float32))
     expression = Expression(values, rows.astype(str).astype(object), np.arange(samples))
     return expression, Roles(rows[:sources], rows[-targets:]), Significance(permutations=19)
 
 
 @ENGINES
-def test_memory_is_within_a_factor_of_three(name):
-    engine, given = (
-        registry.load(Engine, name)(),
-        job(5000, 400, 60, 100 if name == "ggm" else 1000),
-    )
-    engine.infer(*job(40, 70, 10, 20), Context())  # compiling allocates too
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_memory_is_within_a_factor_of_two(name, is_sparse):
+    engine, shape = registry.load(Engine, name)(), (2000, 5000) if is_sparse else (5000, 400)
+    given = job(*shape, 60, 100 if name == "ggm" else 1000, is_sparse)
+    engine.infer(*job(40, 70, 10, 20, is_sparse), Context())  # compiling allocates too
     tracemalloc.start()
     engine.infer(*given, Context())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     cost = engine.cost(*given)
-    assert 1 / 3 < (cost.bytes + cost.scores) / peak < 3
+    assert 1 / 2 < (cost.bytes + cost.scores) / peak < 2
 
 
 @ENGINES

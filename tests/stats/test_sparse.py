@@ -13,7 +13,7 @@ def pair(request, monkeypatch):
     """The same genes, dense and sparse: rare, common, and one without zeros. With ties."""
     monkeypatch.setattr("grnflow.stats.sparse._TILE_SAMPLES", 16)
     monkeypatch.setattr("grnflow.stats.sparse._TILE_WIDTH", 8)
-    monkeypatch.setattr("grnflow.stats.sparse.STRIP_VALUES", 700)
+    monkeypatch.setattr("grnflow.stats.sparse._STRIP_VALUES", 200)
     rng = np.random.default_rng(request.param)
     values = rng.poisson(np.geomspace(0.05, 3, 30)[:, None], (30, 70)).astype(float)
     values[:, 0] += 1

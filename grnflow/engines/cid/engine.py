@@ -142,7 +142,7 @@ class Cid(Engine):
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
         if self.procedure == "published":
             return limits.published_cost(len(expression.samples), roles, significance, self._rules)
-        return limits.calibrated_cost(len(expression.samples), roles, self.layers or 1)
+        return limits.calibrated_cost(expression, roles, self.layers or 1)
 
     def methods(self, significance: Significance) -> str:
         origin = "each start gene" if self.gene_lists() else "every source"

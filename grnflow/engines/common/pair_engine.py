@@ -1,6 +1,7 @@
 """The base of the engines that score every pair with one measure."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -16,8 +17,9 @@ from grnflow.core.roles import Roles
 from grnflow.engines.common.design_test import DesignTest
 from grnflow.engines.common.discoveries import Discoveries, Pairs
 from grnflow.engines.common.family import Family, check_pairs, edge_rule
-from grnflow.engines.common.scorer import Scorer, rank_pairs
+from grnflow.engines.common.scorer import LEAST_SPARSE_SIDE, Scorer, rank_pairs
 from grnflow.engines.common.stored_scores import UNLISTED, is_tested, reaches
+from grnflow.engines.common.workload import Workload
 from grnflow.errors import counted
 from grnflow.measures.correlation import Pearson
 from grnflow.recipe.plugin import Registered
@@ -65,6 +67,8 @@ class PairEngine(Engine):
         prepared = self.measure.prepare(matrix)
         test = self._design_test(expression, roles.sources, prepared)
         scorer = Scorer(self.measure, prepared, samples, test)
+        if not isinstance(matrix, np.ndarray):
+            scorer = replace(scorer, least_side=LEAST_SPARSE_SIDE)
         ranking = rank_pairs(self.scorer(scorer, genes, roles, context), roles, found, context)
         pairs, q_values, cut = found.passed()
         self._record(pairs, cut, family, context.audit)
@@ -99,11 +103,13 @@ class PairEngine(Engine):
         )
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
-        genes, samples = expression.matrix.shape
-        per_pair = 2e-8 + samples * self.measure.seconds_per_sample
-        seconds = 0.3 + 1e-7 * genes * samples + per_pair * self.pairs_measured(genes, roles)
-        edges = min(self.max_edges, roles.pairs)
-        return Cost(seconds, 16 * genes * samples + 300 * edges, 4 * roles.pairs)
+        load = Workload.of(expression, self.measure.takes_sparse)
+        per_value = 2e-7 if expression.design.strata else 1e-7
+        per_pair = 2e-8 + load.width * self.measure.seconds_per_sample
+        seconds = 0.3 + per_value * load.genes * load.samples
+        seconds += per_pair * self.pairs_measured(load.genes, roles)
+        size = load.bytes(16, len(roles.sources)) + 100 * min(self.max_edges, roles.pairs)
+        return Cost(seconds, size, 4 * roles.pairs, load.is_dense)
 
     def methods(self, significance: Significance) -> str:
         return (

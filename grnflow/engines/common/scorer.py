@@ -1,6 +1,6 @@
 """Scoring and testing all sources x targets with one measure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from grnflow.stats.arrays import Floats, Indices, Mask, blocks, same_genes
 
 _STRIP_PAIRS = 2_000_000
 _BLOCK_VALUES = 500_000
-_LEAST_SIDE = 128
+_LEAST_SIDE, LEAST_SPARSE_SIDE = 128, 512
 """Thinner blocks would slow a matrix product."""
 
 
@@ -28,6 +28,7 @@ class Scorer:
     genes: Any
     samples: int
     design_test: DesignTest | None
+    least_side: int = field(default=_LEAST_SIDE, kw_only=True)
 
     def rank(self, measured: Floats, sources: Indices, targets: Indices) -> tuple[Floats, Mask]:
         """The scores of a block of pairs, and which of the pairs may become edges."""
@@ -36,7 +37,7 @@ class Scorer:
     def measured(self, sources: Indices, targets: Indices) -> Floats:
         """The measure's values: sources x targets, float32."""
         values = np.empty((len(sources), len(targets)), dtype=np.float32)
-        side = max(2 * _LEAST_SIDE, _BLOCK_VALUES // self.samples)
+        side = max(2 * self.least_side, _BLOCK_VALUES // self.samples)
         for rows in blocks(len(sources), side):
             for columns in blocks(len(targets), side):
                 block = self.measure.scores(self.genes, sources[rows], targets[columns])
@@ -52,7 +53,7 @@ class Scorer:
     def strips(self, length: int, across: int) -> list[slice]:
         """Tasks over `length` genes, each of which meets `across` others."""
         pairs = _STRIP_PAIRS * 128 // max(128, self.samples)
-        return blocks(length, max(_LEAST_SIDE, pairs // max(1, across)))
+        return blocks(length, max(self.least_side, pairs // max(1, across)))
 
 
 def scan_order(roles: Roles) -> tuple[Indices, Indices]:

@@ -20,6 +20,7 @@ from grnflow.engines.common.job import Job
 from grnflow.engines.common.prior_evidence import Regulons, trusted_prior, with_prior_column
 from grnflow.engines.common.stored_scores import is_tested
 from grnflow.engines.direct import constants
+from grnflow.engines.direct.cost import estimate
 from grnflow.engines.direct.edges import tested_by_perturbation, tested_pairs
 from grnflow.engines.direct.meanings import MEANINGS
 from grnflow.engines.direct.prior import rank_with_prior
@@ -104,21 +105,7 @@ class Direct(Engine):
         Family(roles.unordered_pairs, significance).state_power(expression, audit)
 
     def cost(self, expression: Expression, roles: Roles, significance: Significance) -> Cost:
-        genes, samples = expression.matrix.shape
-        sources, targets = (
-            len(roles.sources),
-            min(genes, len(roles.targets) + constants.BACKGROUND_GENES),
-        )
-        short = min(sources, samples)
-        seconds = 0.3 + 1.2e-7 * genes * samples + 6e-11 * short * sources * samples
-        seconds += targets * (6e-4 + 6e-7 * samples + sources * (3e-8 + 1e-10 * samples))
-        size = 24 * genes * samples + 8 * sources * samples
-        if roles.prior:  # each gene's neighbours among all, and a second matrix of scores
-            seconds += 0.5 + targets * (3e-4 + 2e-8 * genes + 1e-7 * sources)
-            size += 4 * roles.pairs + 40 * min(constants.FITTED_PAIRS, sources * genes)
-        return Cost(
-            seconds, size + 10 * targets * min(constants.SHORTLIST, sources) ** 2, 4 * roles.pairs
-        )
+        return estimate(expression, roles)
 
     def methods(self, significance: Significance) -> str:
         return (

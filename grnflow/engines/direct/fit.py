@@ -13,6 +13,7 @@ from grnflow.engines.direct.gibbs import Shortlists
 from grnflow.engines.direct.profiles import Profiles
 from grnflow.stats.arrays import Floats, Mask, evenly
 from grnflow.stats.correlations import residuals
+from grnflow.stats.rows import row_blocks
 
 _GENES = 400
 _LEAST_PAIRS = 100
@@ -38,14 +39,15 @@ def assess(profiles: Profiles, lists: Shortlists, probabilities: Floats) -> Fit:
     pairs = np.triu(~(linked | linked.T), 1)
     if pairs.sum() < _LEAST_PAIRS:
         return Fit(1.0, samples)
-    bases = [past[targets] for past in profiles.pasts]
     own = (profiles.responses if profiles.pasts else levels)[targets]
-    for sources in parents.T:
-        bases.append(residuals(levels[sources] * (sources != targets)[:, None], bases))
     chance = 1 / max(1, samples - 3)
-    before, after = (
-        max(chance, _co_expression(vectors, pairs)) for vectors in (own, residuals(own, bases))
-    )
+    before = max(chance, _co_expression(own, pairs))
+    for part in row_blocks(own):
+        bases = [past[targets[part]] for past in profiles.pasts]
+        for sources in parents[part].T:
+            bases.append(residuals(levels[sources] * (sources != targets[part])[:, None], bases))
+        own[part] = residuals(own[part], bases)
+    after = max(chance, _co_expression(own, pairs))
     misfit = max(0, after - chance * (1 + _MARGIN / np.sqrt(pairs.sum()))) / np.sqrt(before)
     misfit *= profiles.noise**constants.MISFIT_NOISE_POWER
     return Fit(

@@ -17,7 +17,7 @@ def own_parts(job: Job, ranked: Ranked, profiles: Profiles, best: Indices) -> Fl
     if isinstance(sources, np.ndarray):
         table, cuts = None, blocks(len(best), _TASK_VALUES // sources.shape[1])
     else:
-        table, cuts = products(sources, sources), target_strips(len(best), len(sources), profiles)
+        table, cuts = products(sources, sources), target_strips(targets, len(sources), profiles)
     tasks = [(targets[cut], best[cut]) for cut in cuts]
     parts = job.context.map("Weighing rivals", _correlations, tasks, sources, responses, table)
     is_other = np.insert(job.roles.sources[best] != targets[:, None], 0, True, axis=1)

@@ -11,15 +11,15 @@ from grnflow.engines.common.job import Job
 from grnflow.engines.common.lags import best_window, own_pasts
 from grnflow.engines.direct import constants
 from grnflow.engines.direct.noise import clarity, noise_ratio
-from grnflow.stats.arrays import Floats
+from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.correlations import residuals
 from grnflow.stats.damping import Damped, Programmes, damp, strongest_programmes, usual_ridge
-from grnflow.stats.rows import Matrix, row_blocks
+from grnflow.stats.rows import Matrix
 from grnflow.stats.sparse import Derived, SparseRows, detected_shares
 from grnflow.stats.timeline import Timeline
 from grnflow.stats.transforms import normal_quantiles, normal_scores, unit_rows
 
-_TASK_VALUES = 10_000_000
+_NEGLIGIBLE = 1e-3
 
 
 class Profiles(NamedTuple):
@@ -56,7 +56,7 @@ class Profiles(NamedTuple):
         is_sparse = isinstance(matrix, SparseRows) and not expression.design.perturbations
         levels, u_shapes, scores = _sparse_views(job) if is_sparse else _dense_views(job)
         noise = noise_ratio(scores, shares)
-        damped, programmes = _damped(job, levels, scores, noise)
+        damped, programmes = _damped(levels, scores, noise)
         if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
             rows = expression.rows(perturbations.genes)
             levels[rows], u_shapes[rows], _ = _views(matrix[rows])
@@ -83,13 +83,15 @@ class Profiles(NamedTuple):
         )
 
 
-def _damped(job: Job, levels: Any, scores: Any, noise: float) -> tuple[Matrix, Programmes]:
+def _damped(levels: Any, scores: Any, noise: float) -> tuple[Matrix, Programmes]:
     """Among noisy genes, the weaker programmes are all that shows of regulons, and are spared."""
+    blend, weight = scores, clarity(noise)
     if isinstance(levels, np.ndarray):
-        blend = unit_rows(clarity(noise) * levels + scores)
-    else:
-        parts, shared = row_blocks(levels, _TASK_VALUES), (levels.base, clarity(noise))
-        blend = levels.base.with_values(job.context.map("Scaling genes", _blended, parts, *shared))
+        blend = unit_rows(weight * levels + scores)
+    elif weight > _NEGLIGIBLE:  # else an atlas is spared a copy
+        parts = ((levels.take(at), scores.take(at)) for at in scores.runs())
+        sums = (score.plus(level, weight).unit() for level, score in parts)
+        blend = scores.with_values((part.values, part.floors) for part in sums)
     programmes, usual = strongest_programmes(blend), usual_ridge(blend, constants.DAMPING)
     ridge = float(np.clip(constants.TREND * programmes.strengths[-1], usual, noise * usual))
     if isinstance(blend, SparseRows):
@@ -114,19 +116,16 @@ def _views(values: Floats) -> Floats:
 
 
 def _sparse_views(job: Job) -> Sequence[Any]:
-    """The same, worked out when some genes are asked for."""
-    forms = SparseRows.unit, _sparse_u_shapes, _sparse_scores
-    return [Derived(cast(SparseRows, job.expression.matrix), form) for form in forms]
+    """The same. Only the scores are held; the others are worked out when genes are asked for."""
+    matrix = cast(SparseRows, job.expression.matrix)
+    parts = job.context.map("Scaling genes", _sparse_scores, matrix.runs(), matrix)
+    scores = matrix.with_values(parts)
+    return Derived(matrix, SparseRows.unit), Derived(matrix, _sparse_u_shapes), scores
 
 
-def _blended(part: slice, matrix: SparseRows, weight: float) -> tuple[Floats, Floats]:
-    genes = matrix.take(np.arange(part.start, part.stop))
-    blend = _sparse_scores(genes).plus(genes.unit(), weight).unit()
-    return blend.values, blend.floors
-
-
-def _sparse_scores(genes: SparseRows) -> SparseRows:
-    return genes.by_midrank(normal_quantiles(genes.width)).unit()
+def _sparse_scores(rows: Indices, matrix: SparseRows) -> tuple[Floats, Floats]:
+    scores = matrix.take(rows).by_midrank(normal_quantiles(matrix.width)).unit()
+    return scores.values, scores.floors
 
 
 def _sparse_u_shapes(genes: SparseRows) -> SparseRows:

@@ -18,7 +18,7 @@ from grnflow.engines.direct.ridge import Ridge
 from grnflow.engines.direct.screen import screen_targets
 from grnflow.engines.direct.sources import Sources
 from grnflow.stats.arrays import Floats, Indices, blocks, evenly, same_genes
-from grnflow.stats.sparse import STRIP_VALUES
+from grnflow.stats.damping import Damped
 
 _TASK_TARGETS = 256
 _TASK_PAIRS = 2_000_000
@@ -53,7 +53,7 @@ def rank(job: Job, profiles: Profiles, effects: Effects | None = None) -> Ranked
     modelled = np.union1d(targets, evenly(len(profiles.levels), constants.BACKGROUND_GENES))
     genes = np.union1d(scored, modelled)
     acting = Sources.of(profiles, sources, len(modelled))
-    cuts = target_strips(len(genes), len(sources), profiles)
+    cuts = target_strips(genes, len(sources), profiles)
     is_scored, is_modelled = np.isin(genes, scored), np.isin(genes, modelled)
     strips = [(genes[cut], is_scored[cut], is_modelled[cut]) for cut in cuts]
     found: list[Shortlists] = []
@@ -80,11 +80,11 @@ def rank(job: Job, profiles: Profiles, effects: Effects | None = None) -> Ranked
     return Ranked(Ranking(sources, targets, scores), rows, probabilities, fit, ridge, neighbours)
 
 
-def target_strips(targets: int, sources: int, profiles: Profiles) -> list[slice]:
+def target_strips(targets: Indices, sources: int, profiles: Profiles) -> list[slice]:
     """Tasks in which targets meet all the sources."""
-    is_dense = isinstance(profiles.damped, np.ndarray)
-    most = _TASK_TARGETS if is_dense else STRIP_VALUES // profiles.damped.shape[1]
-    return blocks(targets, min(most, _TASK_PAIRS // sources))
+    if isinstance(profiles.damped, Damped):
+        return profiles.damped.plain.strips(targets, max(1, _TASK_PAIRS // sources))
+    return blocks(len(targets), min(_TASK_TARGETS, _TASK_PAIRS // sources))
 
 
 def sparse_factors(probabilities: Floats, trust: float) -> Floats:

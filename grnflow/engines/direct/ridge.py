@@ -52,7 +52,7 @@ class Ridge(NamedTuple):
         if count > samples:
             return np.take(self.weights, order, axis=1)
         found = np.empty((count, samples), self.weights.dtype)
-        for part in row_blocks(self.sources, 10 * BLOCK_VALUES):
+        for part in row_blocks(self.sources, 2 * BLOCK_VALUES):
             found[part] = np.take(self.sources[part], order, axis=1)
         for part in blocks(samples, BLOCK_VALUES // count):
             found[:, part] = self.weights @ found[:, part]

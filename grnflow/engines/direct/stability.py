@@ -13,7 +13,7 @@ from grnflow.stats.rows import Matrix
 
 _FOLDS = 24
 """Halves are made of so many groups of units, so that their cost does not grow with the samples."""
-_TASK_TARGETS, _TASK_VALUES = 1000, 20_000_000
+_TASK_TARGETS, _TASK_VALUES = 1000, 5_000_000
 
 
 def stabilities(

@@ -75,4 +75,5 @@ def estimate(expression: Expression, roles: Roles, layers: int, shuffles: int) -
         else:
             seconds += pairs * (1e-9 * samples + 1.5e-6)
     held = 24 * samples * used + bool(shuffles) * (12 * samples * genes + 12 * RANDOM_SETS * used)
-    return Cost(seconds, 5e7 + held + 100 * len(roles.targets) * used)
+    held += 5e7 + 100 * len(roles.targets) * used
+    return Cost(seconds, held, dense=bool(expression.design.timeline))
