@@ -34,7 +34,7 @@ def infer(matrix, sources="all", seed=0):
 
 
 def gold_standard(name, stem="gold"):
-    return pd.read_table(data_folder() / name / f"{stem}.tsv")
+    return pd.read_table(next((data_folder() / name).glob(f"{stem}.tsv*")))
 
 
 def among(pairs, gold):
