@@ -61,7 +61,10 @@ def _leads(result: Result) -> list[str]:
     sentence = f"Unconfirmed leads are in leads.tsv. Their regulators, best first: {names}."
     if len(more := leads["more_conditions"].head(_NAMED).dropna()):
         needed = counted(int(more.median()), f"more {result.study.expression.design.unit}")
-        sentence += f" If links of their strength are real, about {needed} would confirm them."
+        sentence += (
+            f" If the best are real, it would take at least {needed} to give them an even chance "
+            "of passing."
+        )
     return [sentence]
 
 
@@ -93,7 +96,7 @@ def _comparison(result: Result) -> list[str]:
     names = f" ({some(map(result.label, regulators))})" if len(regulators) else ""
     return [
         f"{between} the activity differs for {counted(len(regulators), 'regulator')}{names}, and "
-        f"the strength for {counted(len(passed) - len(regulators), 'edge')}."
+        f"the correlation for {counted(len(passed) - len(regulators), 'pair')} in the regulons."
     ]
 
 

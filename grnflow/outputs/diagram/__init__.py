@@ -1,5 +1,6 @@
 """What is drawn of a network, and where: worked out once, for both the page and the figure."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,8 @@ class Diagram:
     """A sentence on what is left out, if anything is."""
     support: str
     """The column that sets the edges' widths, if not their score."""
+    most_edges: int
+    """Of any gene in the whole network. That one has the darkest shade."""
 
     @property
     def most_support(self) -> int:
@@ -73,7 +76,15 @@ def diagram_of(result: Result) -> Diagram:
             f"joining {len(nodes):,} of {len(result.degrees):,} genes."
         )
     nodes = nodes.assign(x=centres[:, 0], y=centres[:, 1])
-    return Diagram(nodes, edges, ends, bends, bands, omission, result.network.support)
+    most = max(result.degrees, default=0)
+    return Diagram(nodes, edges, ends, bends, bands, omission, result.network.support, most)
+
+
+def shades(result: Result, genes: Iterable[str]) -> list[str]:
+    """By their number of edges, on one scale for the whole network."""
+    roots = np.sqrt(result.degrees)
+    strength = ((roots - roots.min()) / (roots.max() - roots.min() or 1)).reindex(genes).fillna(0)
+    return [DEGREE_SHADES[round(share * (len(DEGREE_SHADES) - 1))] for share in strength]
 
 
 def shorten(name: str) -> str:
@@ -98,13 +109,10 @@ def _place(
 def _nodes(result: Result, edges: pd.DataFrame) -> pd.DataFrame:
     nodes = result.nodes[result.nodes["gene"].isin({*edges["source"], *edges["target"]})]
     labels = [shorten(result.label(gene)) for gene in nodes["gene"]]
-    degree = result.degrees.reindex(nodes["gene"]).to_numpy()
-    strength = np.sqrt(degree) - np.sqrt(min(degree, default=0))
-    strength /= strength.max(initial=0) or 1
     return nodes.reset_index(drop=True).assign(
         label=labels,
-        degree=degree,
-        shade=np.array(DEGREE_SHADES)[np.rint(strength * (len(DEGREE_SHADES) - 1)).astype(int)],
+        degree=result.degrees.reindex(nodes["gene"]).to_numpy(),
+        shade=shades(result, nodes["gene"]),
         known=lambda nodes: nodes["gene"].isin(result.known_regulators),
         start=lambda nodes: nodes["gene"].isin(result.network.starts),
         width=np.maximum(text_widths(labels, LABEL_SIZE) + 13, 26),

@@ -80,9 +80,9 @@ def key(diagram: Diagram, edges: pd.DataFrame) -> list[tuple[NodeMark | EdgeMark
         entries.append((NodeMark(roles[0], known=True), "known regulator"))
     if nodes["start"].any():
         entries.append((NodeMark(roles[0], start=True), "start of a path"))
-    if (most := nodes["degree"].max()) > nodes["degree"].min():
+    if diagram.most_edges > nodes["degree"].min():
         hub = NodeMark(roles[0], shade=DEGREE_SHADES[-1])
-        entries.append((hub, f"darker: more edges (up to {most:,})"))
+        entries.append((hub, f"darker: more edges (up to {diagram.most_edges:,})"))
     kinds = edges[["sign", "directed"]].drop_duplicates().itertuples(index=False)
     mixed = edges["directed"].nunique() > 1
     used = {(sign, arrow): EdgeMark(sign, arrow, mixed and not arrow) for sign, arrow in kinds}

@@ -113,12 +113,15 @@ def _activities(result: Result) -> Drawing:
         )
     else:
         shown = evenly(len(labels), HEATMAP_SAMPLES)
-        table, what = table.iloc[:, shown], f"Activity in {len(shown)} of {len(labels):,} samples"
+        part = f"{len(shown)} of " * (len(shown) < len(labels))
+        table, what = table.iloc[:, shown], f"Activity in {part}{len(labels):,} samples"
     table = table.loc[table.var(axis=1).nlargest(HEATMAP_REGULATORS).index]
     caption = (
         f"{what}, for the regulators in which it varies most. An activity is the weighted sum of "
-        "a regulon's standardised genes, and regulons hold unconfirmed targets too."
+        "a regulon's standardised genes."
     )
+    if not result.regulons["confirmed"].all():
+        caption += " Regulons hold unconfirmed targets too."
     genes = [shorten(result.label(gene)) for gene in table.index]
     figure = draw_heatmap(table.to_numpy(), genes, list(map(shorten, table.columns)), "Activity")
     return Drawing("activities", figure, caption)

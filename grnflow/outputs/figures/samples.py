@@ -37,9 +37,10 @@ def draw_samples(components: pd.DataFrame, groups: Groups) -> Figure:
         axes.plot(x[own], y[own], **mark)
         axes.plot(_SIDE + 12, top, **mark)[0].set_markersize(5)
         axes.text(_SIDE + 19, top + 2.5, name, size=_SIZE)
-    for row in np.flatnonzero(components["doubt"] != "")[:_NAMED]:
+    doubtful = np.flatnonzero(components["doubt"] != "")
+    axes.plot(x[doubtful], y[doubtful], "o", ms=9, mfc="none", mec="black", mew=0.6)
+    for row in doubtful[:_NAMED]:
         name, side = shorten(components["sample"].iloc[row]), 1 if x[row] < _SIDE / 2 else -1
-        axes.plot(x[row], y[row], "o", ms=9, mfc="none", mec="black", mew=0.6)
         align = "left" if side > 0 else "right"
         axes.text(x[row] + 7 * side, y[row] + 2.5, name, size=_SIZE, ha=align)
     first, second = np.square(points).sum(axis=0)

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from grnflow.outputs import palette
 from grnflow.outputs.columns import gene_columns, gene_list_columns, split_genes
-from grnflow.outputs.diagram import LABEL_SIZE, Diagram
+from grnflow.outputs.diagram import LABEL_SIZE, Diagram, shades
 from grnflow.outputs.diagram.marks import NODE_HEIGHT, node_marks
 from grnflow.outputs.groups import Groups
 from grnflow.outputs.report.tables import EDGE_ROWS, Table, shortlists, tables
@@ -46,6 +46,7 @@ def page_data(result: Result, diagram: Diagram) -> tuple[Json, bytes]:
             "id": genes.tolist(),
             "symbol": list(map(result.symbol, genes)),
             "name": list(map(result.label, genes)),
+            "shade": shades(result, genes),
             "known": genes.get_indexer(sorted(result.known_regulators)).tolist(),
             "plotted": genes.get_indexer(plotted).tolist(),
         },
@@ -151,7 +152,7 @@ def _drawing(diagram: Diagram, genes: pd.Index, edges: Table | None) -> Json:
     return {
         "nodes": [
             {"gene": place, "label": label, "x": round(x, 2), "y": round(y, 2)}
-            | {"width": round(mark.width, 2), "shade": mark.shade, "start": mark.start}
+            | {"width": round(mark.width, 2), "start": mark.start}
             for place, label, x, y, mark in node_facts
         ],
         "edges": [
@@ -165,5 +166,4 @@ def _drawing(diagram: Diagram, genes: pd.Index, edges: Table | None) -> Json:
         "nodeHeight": NODE_HEIGHT,
         "labelSize": LABEL_SIZE,
         "opacity": diagram.opacity,
-        "shades": palette.DEGREE_SHADES,
     }

@@ -1,5 +1,6 @@
 """The report's sentences."""
 
+import re
 from collections.abc import Iterator
 
 import grnflow
@@ -10,7 +11,10 @@ from grnflow.outputs.groups import Groups
 from grnflow.outputs.summary import network_size
 from grnflow.result import Result
 
-_STEPS = ("batch", "averaged", "design", "low_counts", "perturbed")
+_STEPS = ("repeated_ids", "batch", "averaged", "depth", "design", "low_counts", "perturbed")
+_REPAIRS = ("stray_values", "missing_values")
+"""Steps that are logged as warnings."""
+_ADVICE = re.compile(r"(?<=\.) (If|To) [a-z].*")
 _BH = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
     "powerful approach to multiple testing. J R Stat Soc B 57:289."
@@ -50,7 +54,9 @@ def design(result: Result) -> list[str]:
     if not any(design.summary in sentence for sentence in said):
         said.insert(0, f"The design is {design.summary}.")
     if sizes := [f"{name} ({(labels == name).sum():,})" for name in Groups.among(labels).names]:
-        said.append(f"The plots mark these groups of samples: {some(sizes, 8)}.")
+        total = len(set(labels) - {""})
+        which = "these" if len(sizes) == total else f"the {len(sizes)} largest of {total:,}"
+        said.append(f"The plots mark {which} groups of samples: {some(sizes, 8)}.")
     return said
 
 
@@ -71,7 +77,7 @@ def methods(result: Result) -> str:
         *(event["message"] for event in result.audit if event["event"] == "prior"),
         *(event["methods"] for event in result.audit if "methods" in event),
         f"The settings of the {recipe.engine.name} engine were: {_settings(settings)}.",
-        f"{network_size(result)}{_weakest(result)}.",
+        f"{network_size(result)}{_weakest(result)}." if len(result.edges) else "No edge passed.",
     ]
     sentences += _interpretation(result)
     if known := [subject for subject in ("edges", "regulators") if subject in result.evaluation]:
@@ -133,7 +139,7 @@ def _interpretation(result: Result) -> Iterator[str]:
             "Regulons were tested for gene sets by the hypergeometric test, against the genes that "
             "could have been targets, with the Benjamini-Hochberg correction over all tests."
         )
-    yield from (event["message"] for event in result.audit if event["event"] == "compare")
+    yield from (_done(event) for event in result.audit if event["event"] == "compare")
     if result.comparison is not None and result.comparison["p_value"].notna().any():
         yield (
             "Activities were compared by F tests on those units' means, which the regulator's "
@@ -143,18 +149,25 @@ def _interpretation(result: Result) -> Iterator[str]:
 
 
 def _preparation(events: list[Event]) -> Iterator[str]:
-    """What was done to the values, without the advice that other notes carry."""
+    """What was done to the values."""
     dropped = []
     for event in events:
         if event.get("scale") == "as-is":
             yield "The values were taken to be on a log scale or one like it, and left as given."
-        elif event["level"] == "note" and ("scale" in event or event["event"] in _STEPS):
-            yield event["message"]
+        elif event["event"] in _REPAIRS or (
+            event["level"] == "note" and ("scale" in event or event["event"] in _STEPS)
+        ):
+            yield _done(event)
         for noun in ("gene", "sample"):
             if event["event"] == f"{noun}s_dropped" and "reason" in event:
                 dropped.append(f"{counted(len(event[f'{noun}s']), noun)} ({event['reason']})")
     if dropped:
         yield f"Preparation left out {', '.join(dropped)}."
+
+
+def _done(event: Event) -> str:
+    """Its message, less any closing advice on the recipe."""
+    return _ADVICE.sub("", event["message"])
 
 
 def _settings(value: object) -> str:

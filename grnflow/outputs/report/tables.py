@@ -30,9 +30,9 @@ _ABOUT = {
     "regulators": "The candidates: those that were kept, then the others by rank.",
     "genes": "Every gene that preparation kept, with its number of edges.",
     "leads": "The best pairs that did not pass. They are unconfirmed, and have no error rate.",
-    "regulons": "Each regulator's edges, filled up with its best unconfirmed pairs.",
-    "activities": "Each regulator's mean activity in the largest groups: the weighted sum of its "
-    "regulon's standardised genes. It averages 0 over all samples.",
+    "regulons": "Each regulator's targets. Any unconfirmed ones are just its best-ranked pairs.",
+    "activities": "The file has every sample; here are the means of the largest groups. An "
+    "activity is the weighted sum of a regulon's standardised genes, and averages 0 overall.",
     "enrichment": "The gene sets that a regulon holds more of than chance would give.",
     "comparison": "What differs between the groups, clearest first.",
     "samples": "The design as understood.",

@@ -13,6 +13,8 @@ from grnflow.engines.ggm.published import tunings
 from grnflow.outputs import figures
 from grnflow.outputs.canvas import Drawing
 from grnflow.outputs.figures.curves import draw_curves
+from grnflow.outputs.figures.samples import draw_samples
+from grnflow.outputs.groups import Groups
 from grnflow.outputs.palette import GROUPS, ROLE_SHADES
 from tests.outputs.made import GENES, awkward_result, result_of
 
@@ -80,3 +82,17 @@ def test_the_heatmap_marks_each_sample_s_group_and_each_gene_s_role():
     genes, samples = words[6:14], words[14:26]
     assert list(beside) == [ROLE_SHADES[gene in GENES[3:]] for gene in genes]
     assert list(above) == [GROUPS[sheet["group"][sample] == "day 10"] for sample in samples]
+
+
+def test_every_doubtful_sample_is_ringed():
+    components = awkward_result(samples=14).components.assign(doubt="swapped")
+    lines = draw_samples(components, Groups([])).axes[0].lines
+    assert sum(len(line.get_xdata()) for line in lines if line.get_mfc() == "none") == 14
+
+
+def test_regulons_of_edges_alone_are_not_said_to_hold_more():
+    result = awkward_result()
+    assert result.regulons["confirmed"].all()
+    caption = next(chart.caption for chart in figures.charts(result) if chart.name == "activities")
+    assert caption.startswith("Activity in 12 samples")
+    assert "unconfirmed" not in caption

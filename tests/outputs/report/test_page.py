@@ -16,7 +16,7 @@ from grnflow.core.network import edge_table
 from grnflow.core.ranking import Ranking
 from grnflow.outputs.diagram import diagram_of
 from grnflow.outputs.report import tables, write_report
-from tests.outputs.made import GENES, MARKUP, awkward_result, random_result, result_of
+from tests.outputs.made import GENES, MARKUP, SYMBOLS, awkward_result, random_result, result_of
 from tests.outputs.report.browsers import until
 
 HEADING = "<i>own</i>"
@@ -284,3 +284,42 @@ def test_without_a_network_the_leads_can_be_looked_at(page, tmp_path_factory):
     assert on_screen(page, ".scatter")
     page.type("#search", "top")
     assert page.text("#its-misses h4") == "Near misses (2)"
+
+
+def test_a_gene_s_drawing_keeps_to_the_key(page, cut):
+    result, report = cut
+    page.open(report)
+    shades = "cy.$('.gene').map((node) => [node.data('label'), node.data('shade')])"
+    overview = dict(page.js(shades))
+    assert f"up to {result.degrees.max()})" in page.text(".key")
+    assert "thicker" in page.text(".key li:not([hidden])")
+    page.type("#search", gene := result.edges["source"][0])
+    around = dict(page.js(shades))
+    assert gene in (both := around.keys() & overview.keys())
+    assert all(around[name] == overview[name] for name in both)
+    assert "thicker" not in page.text(".key li:not([hidden])")
+
+
+def test_rows_and_keys_show_what_they_promise(page, tmp_path_factory):
+    """`D1` is an id within its symbol, and `lone` is in no pair."""
+    evidence = {"score": [7151.3, 5, 4, 3, 2], "p_value": [2.43e-6, 1, 1, 1, 1]}
+    edges = edge_table(source=["D1"] * 5, target=list("abcde"), directed=True, sign=1, **evidence)
+    sheet = pd.DataFrame(
+        {"group": [f"WW{c}" for c in "ABCDGHMW"] * 2}, [f"s{n}" for n in range(16)]
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(SYMBOLS, "D1", "SND1")
+        result = result_of(edges, ["D1", *"abcde", "lone"], 16, sheet=sheet, compare="group")
+        page.open(written(result, tmp_path_factory))
+    ends = page.js("all('.scatter > text').slice(-8).map((t) => t.getBBox().x + t.getBBox().width)")
+    assert max(ends) < 303  # the plot is 300 wide
+    page.type(f"{header(4)} input", "7,151")
+    page.type(f"{header(5)} input", "2.4e-6")
+    until(lambda: page.text("#rows").endswith("p-value 2.4e-6: 1 of 5 rows match."))
+
+    page.click("#shortlists section:last-child td.number")  # a row of activities
+    assert page.text("#details h3") == "SND1"
+    assert page.texts("#details > p")[0].startswith("D1. ")
+    page.type("#search", "lone")
+    page.click("#details > .actions button")
+    until(lambda: page.text("#rows"), "Filtered by gene lone: 1 of 7 rows match.")

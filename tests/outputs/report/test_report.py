@@ -9,13 +9,14 @@ import pytest
 from grnflow import pipeline
 from grnflow.core.audit import Audit
 from grnflow.core.network import edge_table
+from grnflow.core.ranking import Ranking
 from grnflow.jobs.session import session
 from grnflow.outputs.figures import write_figures
 from grnflow.outputs.report import prose, tables, write_report
 from grnflow.outputs.summary import findings
 from grnflow.recipe.load import load
 from grnflow.recipe.model import Recipe
-from tests.outputs.made import MARKUP, awkward_result, crowded_result, data_of, result_of
+from tests.outputs.made import GENES, MARKUP, awkward_result, crowded_result, data_of, result_of
 
 
 def page_of(result, folder):
@@ -98,3 +99,35 @@ def test_a_single_edge_in_four_samples(layers, tmp_path):
     with np.errstate(all="raise"):
         assert "1 edge among 2 genes" in page_of(result, tmp_path)
         write_figures(result, tmp_path)
+
+
+def test_methods_tell_of_repairs_and_trends_but_give_no_advice():
+    audit = Audit()
+    audit.warn("missing_values", "Each is filled with its gene's median.")
+    audit.note("repeated_ids", "Kept the brightest row.")
+    audit.note("depth", "That trend is left out. To keep it, set design: independent.")
+    audit.warn("compare", "There are no p-values. If there are more donors, name their column.")
+    text = prose.methods(replace(result_of(edge_table(), GENES), audit=audit.events))
+    assert text.startswith(
+        "Each is filled with its gene's median. Kept the brightest row. That trend is left out. Exp"
+    )
+    assert text.endswith("No edge passed. There are no p-values.")
+
+
+def test_the_summary_promises_no_more_than_the_leads_do():
+    ranking = Ranking.of_pairs(np.zeros(7, int), np.arange(1, 8), np.arange(7.0))
+    result = result_of(edge_table(), GENES, own={"ranking": ranking})
+    needed = int(result.leads["more_conditions"].median())
+    assert re.search(f"at least {needed} more .* an even chance", findings(result)[1])
+
+
+def test_compared_pairs_are_not_called_edges():
+    sheet = pd.DataFrame({"group": ["a", "b"] * 6}, [f"s{n}" for n in range(12)])
+    said = findings(awkward_result(sheet=sheet, compare="group"))
+    assert next(s for s in said if s.startswith("Between")).endswith("pairs in the regulons.")
+
+
+def test_the_design_says_when_only_some_groups_are_marked():
+    sheet = pd.DataFrame({"group": [f"c{n // 2}" for n in range(50)]}, [f"s{n}" for n in range(50)])
+    result = awkward_result(samples=50, sheet=sheet, compare="group")
+    assert "mark the 21 largest of 25 groups" in prose.design(result)[-1]

@@ -163,8 +163,9 @@ function geneDetails(gene) {
   const [sides, id] = [neighbours(gene), genes.id[gene]];
   const standing = degree(gene) ? `It has ${counted(degree(gene), "edge")}.` : "It has no edge.";
   const role = valueMeaning(columnOf(tables.genes, "role"), gene);
-  const inTables = () =>
-    openTable(degree(gene) ? tables.edges : (tables.leads ?? tables.genes), id);
+  const hasRows = (table) => table?.hasPairs && holding(table, gene).length;
+  const ofPairs = ["edges", ...data.evidence].map((name) => tables[name]);
+  const inTables = () => openTable(ofPairs.find(hasRows) ?? tables.genes, id);
   return [
     element(
       "h3",
@@ -172,12 +173,12 @@ function geneDetails(gene) {
       genes.name[gene],
       known.has(gene) && element("span", { className: "badge" }, "known"),
     ),
-    note(genes.name[gene].includes(id) ? "" : `${id}. `, `${role} ${standing}`),
+    note(needsId(gene) && `${id}. `, `${role} ${standing}`),
     ...sides.map((side) => sideDetails(gene, side)),
     ...asRegulator(gene),
     sides.every(({ rows, total }) => rows.length === total) && nearMisses(gene, sides),
     ...firstRow(
-      "Its mean activity in each group",
+      "Its mean activity in the marked groups",
       tables.activities,
       rowsWith(tables.activities, "gene", gene),
     ),

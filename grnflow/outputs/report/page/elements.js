@@ -17,6 +17,13 @@ const note = (...words) => element("p", { className: "muted" }, ...words);
 const button = (label, onclick) => element("button", { onclick }, label);
 const isProbability = (name) => /^[pq]_/.test(name);
 
+const ruler = element("canvas").getContext("2d");
+
+function textWidth(text, size) {
+  ruler.font = `${size}px Arial, sans-serif`;
+  return ruler.measureText(text).width;
+}
+
 function formatNumber(value) {
   if (value === null) return "";
   const size = Math.abs(value);
@@ -51,6 +58,10 @@ const headingOf = ({ name, heading }) =>
 const valueMeaning = ({ cells, values }, row) =>
   Object.hasOwn(values, cells[row]) ? values[cells[row]] : "";
 
+/** Namesakes have their id in their name, and genes without a symbol go by it. */
+const needsId = (gene) =>
+  genes.name[gene] === genes.symbol[gene] && genes.name[gene] !== genes.id[gene];
+
 function geneButton(gene) {
   const onclick = (event) => {
     event.stopPropagation();
@@ -66,7 +77,7 @@ function cellContent(column, row) {
     const title = column.kind === "genes" ? formatCell(column, row, 40) : valueMeaning(column, row);
     return element("span", { title }, formatCell(column, row));
   }
-  const hasId = column.name === "gene" && !genes.name[value].includes(genes.id[value]);
+  const hasId = column.name === "gene" && needsId(value);
   const id = hasId && element("span", { className: "id" }, genes.id[value]);
   return element("span", {}, geneButton(value), id);
 }

@@ -21,7 +21,8 @@ function graphElements({ nodes, edges: drawn, bands }) {
       tables.genes.cells.role[node.gene],
       known.has(node.gene) ? "known" : "new",
     ];
-    return { classes, data: { ...node, id: `g${node.gene}`, outline }, position: { x, y } };
+    const [id, shade] = [`g${node.gene}`, genes.shade[node.gene]];
+    return { classes, data: { ...node, id, shade, outline }, position: { x, y } };
   };
   const edge = ({ row, stroke, bends }) => {
     const [source, target, directed, sign] = ["source", "target", "directed", "sign"].map(
@@ -149,6 +150,7 @@ function draw(gene) {
   graph.resize().fit(PADDING);
   graph.zoom(Math.min(graph.zoom(), 1.9)).center();
   byId("overview").hidden = gene === undefined;
+  document.querySelector(".key li:last-child").hidden = gene !== undefined; // the key to widths
   applyFilters();
 }
 

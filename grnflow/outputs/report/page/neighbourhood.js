@@ -2,14 +2,10 @@
 
 const MOST_ON_A_SIDE = 300;
 const [ROW_HEIGHT, GAP, BAND_TITLE, DISTANCE] = [24, 7, 16, 46];
-const ruler = element("canvas").getContext("2d");
 
 function sizedNode(gene) {
-  const { shades, labelSize } = data.drawing;
   const label = shortened(genes.name[gene]);
-  const shade = shades[Math.round((shades.length - 1) * Math.sqrt(degree(gene) / degree(0) || 0))];
-  ruler.font = `${labelSize}px Arial`;
-  return { gene, label, shade, width: Math.max(ruler.measureText(label).width + 13, 26) };
+  return { gene, label, width: Math.max(textWidth(label, data.drawing.labelSize) + 13, 26) };
 }
 
 /** A side's genes in centred rows, within a band whose corner is at (0, 0). */

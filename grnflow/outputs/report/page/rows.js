@@ -27,7 +27,8 @@ function cellTest(column, typed) {
   }
   const wanted = typedNumber(text);
   if (column.kind === "number" && !Number.isNaN(wanted)) {
-    return (row) => [column.cells[row], Number(column.cells[row]?.toPrecision(3))].includes(wanted);
+    const isShown = (row) => typedNumber(formatNumber(column.cells[row])) === wanted;
+    return (row) => column.cells[row] === wanted || isShown(row);
   }
   const id = (row) => (column.kind === "gene" ? genes.id[column.cells[row]] : "");
   return (row) => `${formatCell(column, row, Infinity)} ${id(row)}`.toLowerCase().includes(text);

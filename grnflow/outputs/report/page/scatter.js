@@ -1,6 +1,6 @@
 // The scatter plot behind a pair, with the samples marked by their groups.
 
-const PLOT = { left: 44, right: 292, top: 6, bottom: 186, width: 300, line: 13 };
+const PLOT = { left: 44, right: 292, top: 6, bottom: 186, width: 300, line: 13, font: 11 };
 const MARKERS = [
   "m-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
   "m-.9-.9h1.8v1.8h-1.8z",
@@ -39,7 +39,7 @@ function marker(x, y, group, size, ...children) {
 }
 
 function scatterPlot(source, target) {
-  const { left, right, top, bottom, width, line } = PLOT;
+  const { left, right, top, bottom, width, line, font } = PLOT;
   const { names, groups, group } = data.samples;
   const [across, up] = [axis(source, left, right), axis(target, bottom, top)];
   const text = (x, y, words, anchor = "middle", more = {}) =>
@@ -58,14 +58,15 @@ function scatterPlot(source, target) {
     ...groups.map(shortened),
     ...(groups.length && group.includes(-1) ? ["other"] : []),
   ];
-  const columns = Math.floor(width / (20 + 5.5 * Math.max(0, ...keyed.map((name) => name.length))));
+  const widest = Math.max(0, ...keyed.map((name) => textWidth(name, font)));
+  const columns = Math.floor(width / (18 + widest));
   const key = keyed.flatMap((name, at) => {
     const x = 8 + ((at % columns) * width) / columns;
     const y = bottom + 44 + Math.floor(at / columns) * line;
     return [marker(x, y, at < groups.length ? at : -1, 3.4), text(x + 8, y + 4, name, "start")];
   });
   const height = bottom + 40 + Math.ceil(keyed.length / columns) * line;
-  const look = { "font-size": 11, "font-family": "Arial, sans-serif", role: "img" };
+  const look = { "font-size": font, "font-family": "Arial, sans-serif", role: "img" };
   return shape(
     "svg",
     { class: "scatter", viewBox: `0 0 ${width} ${height}`, width, height, ...look },

@@ -3,9 +3,15 @@
 const PAGE_ROWS = 15;
 const SHEETS = Object.values(tables);
 
-/** Show the pair that a row of any table stands for, if it names one. */
+/** The column of the genes that a table's rows are about, if it has one. */
+const subjectOf = ({ columns }) =>
+  columns.find(({ name, kind }) => kind === "gene" && ["source", "gene"].includes(name));
+
+/** Show the pair or the gene that a row stands for. */
 function openRow(table, row) {
-  if (!table.hasPairs || table.cells.target[row] < 0) return;
+  const gene = subjectOf(table)?.cells[row] ?? -1;
+  if (gene < 0) return;
+  if (!table.hasPairs || table.cells.target[row] < 0) return select({ gene });
   const pair = [table.cells.source[row], table.cells.target[row]];
   select({ pair, edge: table === tables.edges ? row : rowsOfPair(tables.edges, ...pair)[0] });
 }
@@ -20,7 +26,7 @@ function plainTable(table, rows, columns) {
     return made;
   };
   const line = (row) => {
-    const opens = table.hasPairs && { className: "opens", onclick: () => openRow(table, row) };
+    const opens = subjectOf(table) && { className: "opens", onclick: () => openRow(table, row) };
     return element(
       "tr",
       opens,
@@ -99,7 +105,7 @@ function showTable(table) {
   });
   sheet.widget.on("rowClick", (_event, row) => openRow(table, row.getData().row));
   byId("table").replaceChildren(sheet.widget.element);
-  byId("table").className = table.hasPairs ? "opens" : "";
+  byId("table").className = subjectOf(table) ? "opens" : "";
   byId("about").textContent = `${table.name}.tsv. ${table.about}`;
   byId("meanings").replaceChildren(glossary(table.columns));
   [...byId("tabs").children].forEach((tab, at) => (tab.ariaPressed = SHEETS[at] === table));
