@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from grnflow.engines.direct.constants import EDGE_ODDS, FIRST_EDGE, FULL_HUB, SLOTS
+from grnflow.engines.direct.constants import EDGE_ODDS, FIRST_EDGE, FULL_HUB, NOISE, SLOTS
 from grnflow.stats.arrays import Floats, Indices, Mask
 from grnflow.stats.compiled import kernel
 
@@ -160,6 +160,9 @@ def _unexplained(
 
     This is a Cholesky step for each held source. The last two rows of `work` hold what remains of
     the candidates' covariances with the target, and of their variances.
+
+    The links of rare genes are shrunk pair by pair, so together they may seem to explain more than
+    there is. Such a candidate gets infinity, and is never chosen.
     """
     width, rest = len(left), np.float32(1)
     covariance, variance = SLOTS, SLOTS + 1
@@ -184,7 +187,8 @@ def _unexplained(
             work[variance, k] -= work[done, k] * work[done, k]
         done += 1
     for k in range(width):
-        left[k] = np.float32(1) - work[covariance, k] ** 2 / (work[variance, k] * rest)
+        share = np.float32(1) - work[covariance, k] ** 2 / (work[variance, k] * rest)
+        left[k] = share if share * rest > NOISE / 2 else np.inf
 
 
 @kernel

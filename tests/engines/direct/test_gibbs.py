@@ -50,6 +50,20 @@ def test_overwhelming_evidence_does_not_overflow():
     assert sampled[0, 1] + sampled[1, 0] == pytest.approx(1, abs=0.15)
 
 
+def test_links_that_no_data_could_give_together_still_have_probabilities():
+    """As when one of two like sources is rare, and its link is shrunk."""
+    lists = Shortlists(
+        np.array([0]),
+        np.array([[1, 2]]),
+        np.float32([[0.9, 0.2]]),
+        np.float32([[[1, 0.9], [0.9, 1]]]),
+    )
+    rng = np.random.default_rng(0)
+    sampled = edge_probabilities(rng, lists, lists.reverse_places(), edge_odds(2), 10, 600)
+    assert sampled[0, 0] > 0.9
+    assert 0 <= sampled[0, 1] < 0.1
+
+
 def test_reverse_places():
     sources = np.array([[5, 9], [2, 9], [1, 5]])
     lists = Shortlists(np.array([2, 5, 9]), sources, np.empty(0), np.empty(0))
