@@ -1,6 +1,6 @@
 """The strength of edges in each group: their correlations, and whether those differ."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ from scipy.special import chdtrc
 from grnflow.interpret.units import Units
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks, pair_keys
 from grnflow.stats.correlations import COPY
-from grnflow.stats.damping import robust_profiles
-from grnflow.stats.sparse import Held, thinned
+from grnflow.stats.damping import robust_profiles, sparse_robust_profiles
+from grnflow.stats.sparse import Held, SparseRows, thinned
 
 LEAST_SAMPLES = 5
 """In a group, for a correlation."""
@@ -117,13 +117,21 @@ def _sums(
 ) -> Iterator[tuple[slice, _Sums]]:
     """A few pairs at a time, so that this many `rows` of them stay small."""
     genes, ends = np.unique(pairs[["source", "target"]].to_numpy(), return_inverse=True)
-    profiles = np.empty((len(genes), len(units.samples)), np.float32)
-    for part in blocks(len(genes), _BLOCK_VALUES // len(units.samples)):
-        profiles[part] = robust_profiles(thinned(values, genes[part], units.samples))
+    profiles = _profiles(values, genes, units.samples)
     for part in blocks(len(pairs), _BLOCK_VALUES // max(rows, len(units.samples))):
         used, places = np.unique(ends.reshape(-1, 2)[part], return_inverse=True)
-        own, (x, y) = profiles[used].astype(float), places.reshape(-1, 2).T
+        own, (x, y) = profiles(used).astype(float), places.reshape(-1, 2).T
         products = own[x] * own[y]
         firsts, seconds, joint = (units.members @ terms.T for terms in (own, own**2, products))
         spreads = products.var(axis=1) * products.shape[1] ** 2 / (1 + products.sum(axis=1) ** 2)
         yield part, _Sums(units.sizes.astype(float), firsts, seconds, joint, x, y, spreads.clip(1))
+
+
+def _profiles(values: Held, genes: Indices, samples: Indices) -> Callable[[Indices], Floats]:
+    """From places among these genes to their profiles. Those of sparse genes are never all held."""
+    if isinstance(values, SparseRows):
+        return lambda at: sparse_robust_profiles(values.take(genes[at]).in_samples(samples))[:]
+    profiles = np.empty((len(genes), len(samples)), np.float32)
+    for part in blocks(len(genes), _BLOCK_VALUES // len(samples)):
+        profiles[part] = robust_profiles(thinned(values, genes[part], samples))
+    return lambda at: profiles[at]

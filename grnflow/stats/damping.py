@@ -28,6 +28,10 @@ def robust_profiles(values: Floats) -> Floats:
     return unit_rows(unit_rows(values) + unit_rows(normal_scores(values)))
 
 
+def sparse_robust_profiles(genes: SparseRows) -> SparseRows:
+    return genes.unit().plus(genes.normal_scores()).unit()
+
+
 class Programmes(NamedTuple):
     strengths: Floats
     """The largest of E, rising."""

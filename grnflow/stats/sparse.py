@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 from grnflow.stats import sparse_kernels as kernels
 from grnflow.stats.arrays import Floats, Indices, blocks
 from grnflow.stats.rows import BLOCK_VALUES, Rows, row_blocks
+from grnflow.stats.transforms import normal_quantiles
 
 _TILE_SAMPLES, _TILE_WIDTH = 512, 256
 """A product's dense side is read in tiles that stay in the cache."""
@@ -82,6 +83,10 @@ class SparseRows(Rows):
             self, starts=starts, samples=samples, values=values, floors=self.floors[rows]
         )
 
+    def in_samples(self, samples: Indices) -> Self:
+        """For a matrix whose floors are 0, and sorted samples."""
+        return self if len(samples) == self.width else self.of(self.csr()[:, samples])
+
     def dense(self, rows: Indices) -> Floats:
         found = np.empty((len(rows), self.width), self.floors.dtype)
         kernels.fill(self._stored, rows, found)
@@ -133,6 +138,10 @@ class SparseRows(Rows):
         table = table.astype(np.float32)
         values, floors = (table.take(first + stop - 1) for first, stop in self._ties)
         return replace(self, values=values, floors=floors)
+
+    def normal_scores(self) -> Self:
+        """As unit rows."""
+        return self.by_midrank(normal_quantiles(self.width)).unit()
 
     def by_rank(self, table: Floats) -> Self:
         """A table's entry for each value's rank, averaged among ties."""
@@ -253,6 +262,25 @@ def rewrite(matrix: Held, parts: Iterable[Floats]) -> Held:
         matrix[done : done + len(part)] = part
         done += len(part)
     return matrix[:done]
+
+
+def with_rows(matrix: Held, rows: Indices, values: Iterable[Floats]) -> Held:
+    """A copy of a prepared matrix, with other values for some sorted genes."""
+    if isinstance(matrix, np.ndarray):
+        copy = matrix.copy()
+        for row, own in zip(rows, values, strict=True):
+            copy[row] = own
+        return copy
+    # Cut before and after each of these genes, so that every second piece is one of them.
+    cuts, counts = matrix.starts[np.column_stack([rows, rows + 1]).ravel()], matrix.counts
+    samples, stored = np.split(matrix.samples, cuts), np.split(matrix.values, cuts)
+    for piece, row, own in zip(range(1, len(samples), 2), rows, values, strict=True):
+        seen = np.flatnonzero(own).astype(matrix.samples.dtype)
+        samples[piece], stored[piece], counts[row] = seen, own[seen].astype("f"), len(seen)
+    starts = np.append(0, counts.cumsum())
+    return replace(
+        matrix, starts=starts, samples=np.concatenate(samples), values=np.concatenate(stored)
+    )
 
 
 def thinned(matrix: Held, rows: Indices, columns: Indices) -> Floats:

@@ -2,9 +2,15 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from grnflow.stats.damping import Damped, damp, strongest_programmes
+from grnflow.stats.damping import (
+    Damped,
+    damp,
+    robust_profiles,
+    sparse_robust_profiles,
+    strongest_programmes,
+)
 from grnflow.stats.dependence import cosine_terms
-from grnflow.stats.sparse import Derived, SparseRows, detected_shares, rewrite, thinned
+from grnflow.stats.sparse import Derived, SparseRows, detected_shares, rewrite, thinned, with_rows
 from grnflow.stats.transforms import midranks, unit_rows
 
 
@@ -41,6 +47,8 @@ def test_transforms_agree_with_the_dense_ones(pair):
     close(sparse.unit()[:], unit_rows(dense))
     close(sparse.by_midrank(np.arange(2, 141) / 2)[:], midranks(dense))
     close(sparse.by_rank(np.arange(1.0, 71))[:], midranks(dense))
+    some = np.arange(5, 70, 3)
+    close(sparse_robust_profiles(sparse.in_samples(some))[:], robust_profiles(dense[:, some]))
     close(sparse.dot(sparse.unit()), np.vecdot(dense, unit_rows(dense)))
 
 
@@ -75,3 +83,12 @@ def test_a_matrix_is_rewritten_in_its_own_memory(pair):
     for matrix in pair:
         parts = (matrix[start : start + 10 : 2] for start in (0, 10, 20))
         close(rewrite(matrix, (np.sqrt(part) * (part > 1) for part in parts))[:], expected)
+
+
+def test_some_genes_are_replaced_in_a_copy(pair):
+    rows, before = np.array([0, 7, 8, 29]), pair[0].copy()
+    expected = before.copy()
+    expected[rows] = before[rows[::-1]]
+    for matrix in pair:
+        np.testing.assert_array_equal(with_rows(matrix, rows, expected[rows])[:], expected)
+        np.testing.assert_array_equal(matrix[:], before)

@@ -10,7 +10,7 @@ from grnflow.engines.cid import constants
 from grnflow.engines.cid.paths import start_genes
 from grnflow.engines.cid.published import Rules
 from grnflow.engines.common.family import Family, check_pairs
-from grnflow.engines.common.workload import Workload
+from grnflow.engines.common.workload import Workload, perturbation_bytes
 from grnflow.errors import UserError, counted, some
 from grnflow.measures.cid import CidMeasure
 from grnflow.recipe.significance import Significance
@@ -51,6 +51,7 @@ def calibrated_cost(expression: Expression, roles: Roles, layers: int) -> Cost:
     per_pair, per_target = 4e-8 + 1.2e-9 * load.width, 2e-4 + 8e-7 * load.width
     seconds = 0.3 + roles.pairs * per_pair + len(roles.targets) * per_target
     working = load.bytes(24 * len(roles.genes) / load.genes, sources) + 10_000 * sources
+    working += perturbation_bytes(expression)
     return Cost(seconds, 2e7 + working + 500 * _steps(roles, layers), 4 * roles.pairs, dense=False)
 
 

@@ -11,6 +11,7 @@ from scipy.special import ndtr, stdtr, stdtrit
 from grnflow.core.expression import Expression
 from grnflow.core.perturbations import outlier_reach
 from grnflow.stats.arrays import Floats, Indices, Mask, blocks, evenly
+from grnflow.stats.sparse import Held, with_rows
 from grnflow.stats.transforms import robust_spread
 
 LEAST_DOSE = 2
@@ -89,16 +90,19 @@ class Effects:
         return np.abs(self.whole(sources, targets)) > MOVED
 
 
-def unperturbed(expression: Expression) -> Floats:
+def unperturbed(expression: Expression) -> Held:
     """The values, with each gene's usual level wherever it was itself perturbed. What it reads
     there says nothing of its regulators."""
+    matrix = expression.matrix
     if (perturbations := expression.design.perturbations) is None:
-        return expression.values
-    values = expression.values.copy()
-    for row, own in zip(expression.rows(perturbations.genes), perturbations.samples, strict=True):
-        if np.ptp(values[row, ~own]):
-            values[row, own] = np.median(values[row, ~own])
-    return values
+        return matrix
+
+    def usual(row: int, own: Mask) -> Floats:
+        values = matrix[row]
+        return np.where(own, np.median(values[~own]), values) if np.ptp(values[~own]) else values
+
+    rows = expression.rows(perturbations.genes)
+    return with_rows(matrix, rows, map(usual, rows, perturbations.samples))
 
 
 def _doses(shifts: Floats, marks: Mask) -> Floats:
@@ -109,7 +113,7 @@ def _doses(shifts: Floats, marks: Mask) -> Floats:
 
 
 def _contrasts(
-    values: Floats, doses: Floats, settings: Indices, units: Indices
+    values: Held, doses: Floats, settings: Indices, units: Indices
 ) -> tuple[Floats, Floats, float]:
     """Each gene's regression on each dose, among the units' means and within the settings.
 

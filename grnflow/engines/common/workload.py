@@ -11,6 +11,11 @@ _BYTES_PER_SAMPLE = 6000
 """For the few hundred genes or programmes that are dense at any one time."""
 
 
+def perturbation_bytes(expression: Expression) -> int:
+    """Of the copy of the matrix that perturbations' effects are judged on."""
+    return expression.matrix.nbytes if expression.design.perturbations else 0
+
+
 class Workload(NamedTuple):
     genes: int
     samples: int

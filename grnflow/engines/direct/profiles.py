@@ -1,7 +1,8 @@
 """The views of each gene's values that the engine works on."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -10,14 +11,15 @@ from grnflow.engines.common.effects import unperturbed
 from grnflow.engines.common.job import Job
 from grnflow.engines.common.lags import best_window, own_pasts
 from grnflow.engines.direct import constants
+from grnflow.engines.direct.cost import require_room_for_lag
 from grnflow.engines.direct.noise import clarity, noise_ratio
 from grnflow.stats.arrays import Floats, Indices
 from grnflow.stats.correlations import residuals
 from grnflow.stats.damping import Damped, Programmes, damp, strongest_programmes, usual_ridge
 from grnflow.stats.rows import Matrix
-from grnflow.stats.sparse import Derived, SparseRows, detected_shares
+from grnflow.stats.sparse import Derived, Held, SparseRows, detected_shares
 from grnflow.stats.timeline import Timeline
-from grnflow.stats.transforms import normal_quantiles, normal_scores, unit_rows
+from grnflow.stats.transforms import normal_scores, unit_rows
 
 _NEGLIGIBLE = 1e-3
 
@@ -53,11 +55,13 @@ class Profiles(NamedTuple):
     def of(cls, job: Job) -> "Profiles":
         expression, roles = job.expression, job.roles
         matrix, shares = expression.matrix, detected_shares(expression.matrix)
-        is_sparse = isinstance(matrix, SparseRows) and not expression.design.perturbations
-        levels, u_shapes, scores = _sparse_views(job) if is_sparse else _dense_views(job)
+        levels, u_shapes, scores = _all_views(job, unperturbed(expression))
         noise = noise_ratio(scores, shares)
         damped, programmes = _damped(levels, scores, noise)
-        if perturbations := expression.design.perturbations:  # as a source, it counts everywhere
+        # As a source, a perturbed gene counts everywhere.
+        if isinstance(matrix, SparseRows):
+            levels, u_shapes = replace(levels, base=matrix), replace(u_shapes, base=matrix)
+        elif perturbations := expression.design.perturbations:
             rows = expression.rows(perturbations.genes)
             levels[rows], u_shapes[rows], _ = _views(matrix[rows])
         detected = shares.astype(np.float32).clip(1e-9) if shares.min() < 0.5 else None
@@ -66,6 +70,7 @@ class Profiles(NamedTuple):
         )
         timeline = expression.design.timeline
         if timeline and (window := best_window(damped, roles.sources, roles.targets, timeline)):
+            require_room_for_lag(job)
             return profiles._lagged(timeline, window)
         return profiles
 
@@ -99,10 +104,12 @@ def _damped(levels: Any, scores: Any, noise: float) -> tuple[Matrix, Programmes]
     return damp(blend, programmes, ridge), programmes
 
 
-def _dense_views(job: Job) -> Sequence[Any]:
-    expression = job.expression
-    parts = job.by_gene(_views, unperturbed(expression))
-    views, stop = np.empty((3, *expression.matrix.shape), np.float32), len(expression.genes)
+def _all_views(job: Job, matrix: Held) -> Sequence[Any]:
+    """Levels, U-shapes and scores."""
+    if isinstance(matrix, SparseRows):
+        return _sparse_views(job, matrix)
+    parts = job.by_gene(_views, matrix)
+    views, stop = np.empty((3, *matrix.shape), np.float32), len(matrix)
     while parts:  # each is freed as it is copied
         start = stop - parts[-1].shape[1]
         views[:, start:stop], stop = parts.pop(), start
@@ -115,16 +122,15 @@ def _views(values: Floats) -> Floats:
     return np.array([levels, u_shapes, unit_rows(scores)], dtype=np.float32)
 
 
-def _sparse_views(job: Job) -> Sequence[Any]:
+def _sparse_views(job: Job, matrix: SparseRows) -> Sequence[Any]:
     """The same. Only the scores are held; the others are worked out when genes are asked for."""
-    matrix = cast(SparseRows, job.expression.matrix)
     parts = job.context.map("Scaling genes", _sparse_scores, matrix.runs(), matrix)
     scores = matrix.with_values(parts)
     return Derived(matrix, SparseRows.unit), Derived(matrix, _sparse_u_shapes), scores
 
 
 def _sparse_scores(rows: Indices, matrix: SparseRows) -> tuple[Floats, Floats]:
-    scores = matrix.take(rows).by_midrank(normal_quantiles(matrix.width)).unit()
+    scores = matrix.take(rows).normal_scores()
     return scores.values, scores.floors
 
 

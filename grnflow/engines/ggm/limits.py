@@ -9,6 +9,7 @@ from grnflow.core.audit import Audit
 from grnflow.core.expression import Expression
 from grnflow.core.roles import Roles
 from grnflow.engines.common.family import Family
+from grnflow.engines.common.workload import perturbation_bytes
 from grnflow.engines.ggm.constants import MOST_GENES_BELOW, RANDOM_SETS, RESAMPLES
 from grnflow.errors import UserError, counted, some
 from grnflow.recipe.significance import Significance
@@ -75,5 +76,5 @@ def estimate(expression: Expression, roles: Roles, layers: int, shuffles: int) -
         else:
             seconds += pairs * (1e-9 * samples + 1.5e-6)
     held = 24 * samples * used + bool(shuffles) * (12 * samples * genes + 12 * RANDOM_SETS * used)
-    held += 5e7 + 100 * len(roles.targets) * used
+    held += 5e7 + 100 * len(roles.targets) * used + perturbation_bytes(expression)
     return Cost(seconds, held, dense=bool(expression.design.timeline))
