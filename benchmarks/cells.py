@@ -19,7 +19,7 @@ from direct_accuracy import SEED, aupr, genie3, gold_standard, infer, is_true, s
 
 from grnflow.stats.arrays import evenly
 
-INTERFERON_GENES = ["ISG15", "ISG20", "IFI6", "IFIT1", "IFIT2", "IFIT3", "MX1", "OAS1", "RSAD2"]
+INDUCED_GENES = 30
 TIMED_TARGETS = 4
 
 
@@ -38,15 +38,19 @@ def real():
     show("Average precision on real cells", rows)
 
     data, rows = anndata.read_h5ad(data_folder() / "pbmc_ifn/expression.h5ad"), []
-    types = data.obs["cell_type"]
+    types, sources = data.obs["cell_type"], gene_list("pbmc_ifn", "regulators")
     for label, part in [("all", data), *((t, data[types == t].copy()) for t in types.unique())]:
-        pairs = whole_ranking(infer(part, gene_list("pbmc_ifn", "regulators")))
+        pairs = whole_ranking(infer(part, sources))
         seen, top = part.to_df() > 0, pairs.head(100)
         met = (seen[top["source"]].to_numpy() & seen[top["target"]].to_numpy()).sum(axis=0)
-        scores = pairs[pairs["target"].isin(INTERFERON_GENES)].groupby("source", observed=True)
+        shares = (
+            seen.groupby(part.obs["stim"], observed=True).mean().T.drop(sources, errors="ignore")
+        )
+        induced = (shares["stim"] - shares["ctrl"]).nlargest(INDUCED_GENES).index
+        scores = pairs[pairs["target"].isin(induced)].groupby("source", observed=True)
         leader = scores["score"].mean().idxmax()
         rows.append({"cells": label, "met in 3 or fewer": (met <= 3).sum(), "leader": leader})
-    show("pbmc_ifn: the top 100 pairs, and the best source of the interferon genes", rows)
+    show("pbmc_ifn: the top 100 pairs, and the best source of the most induced genes", rows)
 
 
 def simulated():

@@ -51,9 +51,10 @@ def analyse(recipe: Recipe, study: Study, context: Context) -> Result:
     """Infer the network and score it. It is interpreted when that is asked for."""
     with context.audit.timed("infer"), one_blas_thread():
         network = recipe.engine.infer(study.expression, study.roles, recipe.significance, context)
-    return scored(
-        recipe, study, _accepted(network, recipe.engine, study, context.audit), context.audit
-    )
+    network = _accepted(network, recipe.engine, study, context.audit)
+    if study.expression.design.strata:
+        network = network.with_leading_regulators()
+    return scored(recipe, study, network, context.audit)
 
 
 def scored(recipe: Recipe, study: Study, network: Network, audit: Audit) -> Result:

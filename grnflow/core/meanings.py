@@ -135,6 +135,7 @@ BY_EDGES: Meanings = {
         "Whether it has any such edge. This is no test of the regulator.", heading="has an edge"
     ),
     "regulators.summed_score": "The sum of those edges' scores, which breaks ties.",
+    "regulators.best_score": "Its best score with any target, which orders those without an edge.",
 }
 """Where the engine does not rank the regulators itself."""
 

@@ -150,3 +150,16 @@ class Network:
                 "summed_score": totals["sum"].to_numpy(float),
             }
         )
+
+    def with_leading_regulators(self) -> "Network":
+        """With the sources that have no edge in the order of their best pairs. Under a design,
+        that is often all of them."""
+        if self.regulators is not None or self.ranking is None:
+            return self
+        table, best = self.ranked_regulators(), np.full(len(self.genes), np.nan)
+        for sources, scores in self.ranking.row_blocks():
+            best[sources] = np.fmax.reduce(scores, axis=1, initial=np.nan)
+        table["best_score"] = best[self.rows(table["gene"])]
+        keys = ["score", "summed_score", "best_score"]
+        table = table.sort_values(keys, ascending=False, ignore_index=True)
+        return replace(self, regulators=table.assign(rank=table.index + 1))

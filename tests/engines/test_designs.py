@@ -57,6 +57,13 @@ def test_leads_say_how_many_more_conditions_would_confirm_them():
     assert 5 <= leads["more_conditions"][is_true].median() <= 25  # at 20, four in ten are found
 
 
+def test_regulators_without_an_edge_follow_their_best_leads():
+    result = infer(*planted(np.random.default_rng(0), 8, False), PEARSON, 100)
+    assert result.edges.empty
+    assert list(result.regulators["gene"][:20]) == list(result.leads["source"].unique()[:20])
+    assert list(result.regulators["rank"]) == list(range(1, 101))
+
+
 def test_no_edge_is_a_lead():
     result = infer(*planted(np.random.default_rng(0), 12, True), "direct", 100)
     assert len(result.edges) > 30
