@@ -44,6 +44,12 @@ def test_average_precision_of_direct(infer, data_folder, name, rule, floor):
     assert result.evaluation["edges"]["average_precision"] >= floor
 
 
+def test_average_precision_of_direct_on_cells(infer, data_folder):
+    known = {"edges": next(data_folder.glob("beeline_mDC/gold.tsv*")), "rule": "dream5"}
+    scores = infer("beeline_mDC", "direct", evaluate=known).evaluation["edges"]
+    assert scores["average_precision"] >= 0.061
+
+
 @pytest.mark.parametrize(
     ("name", "precision", "f1"),
     [
@@ -69,6 +75,7 @@ def test_ggm_finds_the_regulators_of_lignin(infer, data_folder):
     assert first["gene"].head(14).isin(positives).sum() >= 12
     snd1, myb46 = "AT1G32770", "AT5G12870"
     assert {snd1, myb46} <= set(first["gene"][first["selected"]])
+    assert first["rival_count"].max() < 20  # even where a regulator has one weak edge
 
 
 def test_ggm_ranks_the_regulator_of_a_regulon(infer, data_folder):

@@ -7,6 +7,7 @@ import pytest
 import grnflow
 from benchmarks.designs import DEPTHS, DESIGNS, frames, groups
 from grnflow.errors import UserError
+from grnflow.prepare.design import nuisance
 from grnflow.prepare.design.times import read_times
 from grnflow.simulate.syntren import Syntren
 
@@ -168,3 +169,11 @@ def test_many_series_with_gaps_keep_the_contrasts_orthonormal():
         *frames(values, sheet), design={"time": "time", "series": "plant"}
     ).strata.contrasts
     np.testing.assert_allclose(rows @ rows.T, np.eye(len(rows)), atol=1e-10)
+
+
+def test_removing_a_batch_keeps_zeros_and_raises_no_value_above_the_highest():
+    values = np.array([[4.0, 5, 0, 4, 0, 0, 0, 3]])
+    basis = nuisance.span([np.arange(8) // 4], values[:0])
+    left = nuisance.remove(values.copy(), basis)
+    np.testing.assert_array_equal(left == 0, values == 0)
+    assert left[0, 0] < 4 < left[0, -1] <= 5

@@ -161,7 +161,7 @@ class Ggm(Engine):
         pool = candidates(job.roles, self.procedure == "calibrated")
         network = stack_layers(job, pool, procedure, self.sizes)
         if not self.follows_paper():
-            network = with_rivals(network, job.expression)
+            network = with_rivals(network, job.expression, job.roles.targets)
         ranking = unrestricted(network.ranked_pairs(), rows)
         edges = with_prior_column(network.edges, whole)
         return replace(network, edges=edges, ranking=ranking, tunings=tunings(network.tables))
