@@ -19,6 +19,8 @@ from grnflow.stats.transforms import normal_quantiles
 
 _TILE_SAMPLES, _TILE_WIDTH = 512, 256
 """A product's dense side is read in tiles that stay in the cache."""
+_FULL_SHARE = 0.2
+"""A gene that is off its floor more often is multiplied quicker as a dense one."""
 _STRIP_VALUES = 5_000_000
 """Stored in the genes of one product: few enough to copy, and enough to repay its tiles."""
 
@@ -165,7 +167,9 @@ class SparseRows(Rows):
 
     def inner(self, other: Self) -> Floats:
         def tile(samples: slice, part: slice) -> Floats:
-            return kernels.tile(other._stored, part.start, part.stop, samples.start, samples.stop)
+            return kernels.tile(
+                other._stored, np.arange(part.start, part.stop), samples.start, samples.stop
+            )
 
         found = self._times(len(other), tile)
         totals = other.excess() + self.width * other.floors
@@ -183,14 +187,28 @@ class SparseRows(Rows):
 
     def _times(self, count: int, tile: Callable[[slice, slice], Floats]) -> Floats:
         """The products of what lies above the floors with so many columns."""
+        full, rest = self._by_fullness
+        parts, places = blocks(count, _TILE_WIDTH), self.starts[rest]
+        sums = [np.zeros((len(rest), part.stop - part.start), np.float32) for part in parts]
+        dense_sums = np.zeros((count, len(full)), np.float32)
+        for samples in blocks(self.width, _TILE_SAMPLES):
+            dense, firsts = kernels.tile(self._stored, full, samples.start, samples.stop), places
+            for part, own in zip(parts, sums, strict=True):
+                columns = tile(samples, part)
+                places = kernels.add_products(
+                    self._stored, rest, firsts, samples.start, columns, own
+                )
+                dense_sums[part] += columns.T @ dense
         found = np.empty((len(self), count), np.float32)
-        for part in blocks(count, _TILE_WIDTH):
-            sums = np.zeros((len(self), part.stop - part.start), np.float32)
-            places = self.starts[:-1].copy()
-            for samples in blocks(self.width, _TILE_SAMPLES):
-                kernels.add_products(self._stored, places, samples.start, tile(samples, part), sums)
-            found[:, part] = sums
+        found[full] = dense_sums.T
+        for part, own in zip(parts, sums, strict=True):
+            found[rest, part] = own
         return found
+
+    @property
+    def _by_fullness(self) -> tuple[Indices, Indices]:
+        is_full = self.counts > _FULL_SHARE * self.width
+        return np.flatnonzero(is_full), np.flatnonzero(~is_full)
 
     @cached_property
     def _ties(self) -> list[tuple[Indices, Indices]]:

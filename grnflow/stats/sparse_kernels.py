@@ -109,27 +109,30 @@ def ties(stored: Stored, order: Indices, width: int) -> tuple[Indices, Indices]:
 
 
 @kernel
-def tile(stored: Stored, first_row: int, last_row: int, first: int, last: int) -> Floats:
+def tile(stored: Stored, rows: Indices, first: int, last: int) -> Floats:
     """Samples x genes: what lies above the floors."""
     starts, samples, values, floors = stored
-    dense = np.zeros((last - first, last_row - first_row), np.float32)
-    for row in range(first_row, last_row):
+    dense = np.zeros((last - first, len(rows)), np.float32)
+    for place, row in enumerate(rows):
         at = starts[row] + np.searchsorted(samples[starts[row] : starts[row + 1]], first)
         while at < starts[row + 1] and samples[at] < last:
-            dense[samples[at] - first, row - first_row] = values[at] - floors[row]
+            dense[samples[at] - first, place] = values[at] - floors[row]
             at += 1
     return dense
 
 
 @kernel
-def add_products(stored: Stored, places: Indices, first: int, dense: Floats, sums: Floats) -> None:
-    """With a tile that begins at the `first` sample. `places` is how far each gene has been read.
+def add_products(
+    stored: Stored, rows: Indices, places: Indices, first: int, dense: Floats, sums: Floats
+) -> Indices:
+    """With a tile that begins at the `first` sample. `places` is how far each of the genes has
+    been read; the new ones are returned.
 
     Four samples go at once, since reading and writing the sums would take most of the time."""
     starts, samples, values, floors = stored
-    last, width = first + len(dense), dense.shape[1]
-    for row in range(len(floors)):
-        at, stop, floor = places[row], starts[row + 1], np.float32(floors[row])
+    last, width, reached = first + len(dense), dense.shape[1], np.empty_like(places)
+    for row, gene in enumerate(rows):
+        at, stop, floor = places[row], starts[gene + 1], np.float32(floors[gene])
         while at + 3 < stop and samples[at + 3] < last:
             i, j = np.uint32(samples[at] - first), np.uint32(samples[at + 1] - first)
             k, m = np.uint32(samples[at + 2] - first), np.uint32(samples[at + 3] - first)
@@ -145,7 +148,8 @@ def add_products(stored: Stored, places: Indices, first: int, dense: Floats, sum
             for x in range(width):
                 sums[row, x] += a * dense[i, x]
             at += 1
-        places[row] = at
+        reached[row] = at
+    return reached
 
 
 @kernel
