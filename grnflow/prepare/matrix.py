@@ -81,7 +81,7 @@ def prepare_matrix(
             return plain.apply(chosen.samples(shown).dense(), columns[shown], recipe, Audit())[:]
         for at in blocks(len(wanted), _MEASURED_VALUES // len(columns)):
             part = plain.apply(_held(chosen.genes(at), is_sparse), columns, recipe, Audit())
-            part = nuisance.remove(_combined(part, batches, groups), trends)
+            part = nuisance.remove_depth(_combined(part, batches, groups), trends)
             found.append(thinned(part, np.arange(len(part)), shown))
         return np.vstack(found)
 

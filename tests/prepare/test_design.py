@@ -174,6 +174,6 @@ def test_many_series_with_gaps_keep_the_contrasts_orthonormal():
 def test_removing_a_batch_keeps_zeros_and_raises_no_value_above_the_highest():
     values = np.array([[4.0, 5, 0, 4, 0, 0, 0, 3]])
     basis = nuisance.span([np.arange(8) // 4], values[:0])
-    left = nuisance.remove(values.copy(), basis)
+    left = nuisance.remove_batches(values.copy(), basis)
     np.testing.assert_array_equal(left == 0, values == 0)
     assert left[0, 0] < 4 < left[0, -1] <= 5

@@ -53,7 +53,7 @@ def _is_open(recipe: Recipe) -> bool:
 
 def remove_batches(values: Held, batches: Mapping[str, Labels]) -> Held:
     groups = [codes(cells) for cells in batches.values()]
-    return nuisance.remove(values, nuisance.span(groups, values[:0]))
+    return nuisance.remove_batches(values, nuisance.span(groups, values[:0]))
 
 
 def _telling_genes(values: Held) -> Indices:
@@ -87,7 +87,7 @@ def settle_design(
         )
     is_depth = len(trends) and len(nuisance.depth_trends(values[rows], nuisance.NEARLY_ALL))
     if is_depth:
-        values = nuisance.remove(values, removed, fits < nuisance.DOMINANT)
+        values = nuisance.remove_depth(values, removed, fits < nuisance.DOMINANT)
     if len(trends):
         audit.note(
             "depth",

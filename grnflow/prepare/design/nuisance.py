@@ -20,6 +20,8 @@ DOMINANT = -0.8
 the trend, they would only mirror the next most abundant genes."""
 LEAST_SPARSE_GENES = 30
 _SAMPLES_FOR_A_CURVE = 20
+_CLEAR_F = 4
+"""The F statistic that a fit must pass: about the 1% point."""
 
 
 def depth_trends(values: Floats, share: float = SAME_WAY) -> Floats:
@@ -60,22 +62,40 @@ def span(batches: Sequence[Indices], trends: Floats) -> Floats:
     return beyond(rows, rows[:0])[0]
 
 
-def remove(values: Held, basis: Floats, spared: Mask | None = None) -> Held:
-    """Take a span out of every gene but the `spared`. This spends the matrix.
+def remove_batches(values: Held, basis: Floats) -> Held:
+    """Take a span out of every gene. This spends the matrix.
 
     A gene with zeros is scaled rather than shifted, since shifted zeros would spell out the batch.
     Its zeros may still follow the batch, so the tests leave the span out too. No value is raised
-    above the gene's highest, or the shallowest samples would become outliers that genes share.
+    above the gene's highest, or a batch of many zeros would give outliers that genes share.
     """
 
     def without(block: slice) -> Floats:
         part = values[block]
         means, effects = part.mean(axis=1, keepdims=True), part @ basis.T @ basis
-        if spared is not None:
-            effects[spared[block]] = 0
-        has_zeros = part.min(axis=1, keepdims=True) == 0
         factors = means / np.maximum(means + effects, np.abs(means) / 10 + 1e-300)
         scaled = np.minimum(part * factors, part.max(axis=1, keepdims=True))
-        return np.where(has_zeros, scaled, part - effects)
+        return np.where(part.min(axis=1, keepdims=True) == 0, scaled, part - effects)
+
+    return rewrite(values, map(without, row_blocks(values))) if len(basis) else values
+
+
+def remove_depth(values: Held, basis: Floats, spared: Mask | None = None) -> Held:
+    """The same for a trend, in every gene but the `spared`.
+
+    In a gene with zeros, only the other values move, and only as far as the gene clearly follows
+    the trend. A few zeros would else decide the fit, and the fit the order of all its other values.
+    """
+
+    def without(block: slice) -> Floats:
+        part = values[block]
+        effects = part @ basis.T @ basis
+        if spared is not None:
+            effects[spared[block]] = 0
+        explained = np.vecdot(effects, effects) + 1e-300
+        noise = (part.shape[1] * part.var(axis=1) - explained) / (part.shape[1] - 1 - len(basis))
+        clear = np.maximum(1 - _CLEAR_F * len(basis) * noise / explained, 0)[:, None]
+        moved = np.maximum(part - clear * effects, part / 10) * (part > 0)
+        return np.where(part.min(axis=1, keepdims=True) == 0, moved, part - effects)
 
     return rewrite(values, map(without, row_blocks(values))) if len(basis) else values
