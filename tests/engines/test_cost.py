@@ -52,3 +52,25 @@ def test_time_grows_with_the_pairs_and_the_samples(name):
     assert 1 < seconds(1000, 1000) < 1000
     assert 1.1 < seconds(1000, 10_000) / seconds(1000, 1000) < 11
     assert 1.1 < seconds(10_000, 1000) / seconds(1000, 1000) < 11
+
+
+@pytest.mark.parametrize(
+    ("name", "sources", "targets", "samples", "stored", "measured"),
+    [
+        ("direct", 1250, 15_000, 10_000, 18e6, 30),
+        ("direct", 1250, 15_000, 100_000, 180e6, 326),
+        ("cid", 1250, 15_000, 10_000, 18e6, 78),
+        ("direct", 1500, 20_000, 128, None, 19),
+        ("cid", 1500, 20_000, 128, None, 15),
+        ("pairwise", 1500, 20_000, 128, None, 4.9),
+    ],
+)
+def test_time_is_within_a_factor_of_two_of_what_was_measured(
+    name, sources, targets, samples, stored, measured
+):
+    """CPU seconds of inference on a 2.8 GHz Xeon, for the jobs of `cells.py` and `timing.py`."""
+    rows, matrix = np.arange(targets), np.broadcast_to(0.0, (targets, samples))
+    if stored:
+        matrix = SparseRows(None, None, np.broadcast_to(0.0, int(stored)), rows, samples)
+    given = Expression(matrix, rows, np.arange(samples)), Roles(rows[:sources], rows)
+    assert 1 / 2 < registry.load(Engine, name)().cost(*given, Significance()).seconds / measured < 2
