@@ -1,22 +1,17 @@
-"""Reading and preparation: speed beside pandas, memory on single cells, and the effect of depth.
+"""Reading and preparation: speed beside pandas, and the effect of depth.
 
-Run: uv run python benchmarks/reading.py [speed] [edges] [memory] [depth] [panels]
+Run: uv run python benchmarks/reading.py [speed] [edges] [depth] [panels]
 """
 
-import resource
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
 
 import harness
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 import grnflow
 from grnflow.core.audit import Audit
@@ -60,44 +55,6 @@ def edges(folder):
     read = partial(read_edges, EdgeFile(path=path), Audit(), IdMatcher(genes.tolist()))
     ours = harness.cpu_seconds(lambda: read().distinct())
     harness.show("Reading 2 million weighted edges", [{"grnflow_s": ours}])
-
-
-def write_cells(path):
-    """50,000 cells x 20,000 genes, with about 1,000 genes detected in each cell."""
-    import anndata
-
-    rng, parts = np.random.default_rng(0), []
-    shares = np.exp(rng.normal(0, 1.3, 20_000))
-    pool = rng.choice(20_000, 10_000_000, p=shares / shares.sum()).astype(np.int32)
-    for _ in range(10):
-        reads = np.cumsum([0, *np.exp(rng.uniform(5.9, 8.2, 5000)).astype(np.int32)], dtype="i4")
-        genes = np.roll(pool, rng.integers(10**6))[: reads[-1]]
-        part = sparse.csr_matrix((np.ones(len(genes), "f4"), genes, reads), shape=(5000, 20_000))
-        part.sum_duplicates()
-        parts.append(part)
-    cells = anndata.AnnData(sparse.vstack(parts))
-    cells.var_names = [f"G{gene}" for gene in range(20_000)]
-    cells.write_h5ad(path)
-    return cells.X.nnz
-
-
-def cut_cells(path):
-    started = time.process_time()
-    genes = [f"G{gene}" for gene in range(2000)]
-    settings = recipe(inputs={"expression": path}, prepare={"genes": genes})
-    study = make_study(read_dataset(settings, Audit()), settings, Audit())
-    return {
-        "prepared": " x ".join(map(str, study.expression.values.shape)),
-        "peak_GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
-        "cpu_s": time.process_time() - started,
-    }
-
-
-def memory(folder):
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        counts = fresh.submit(write_cells, folder / "cells.h5ad").result()
-        row = fresh.submit(cut_cells, folder / "cells.h5ad").result()
-    harness.show("A sparse h5ad of 50,000 cells x 20,000 genes", [{"nonzero": counts, **row}])
 
 
 def independent_counts(rng, means, samples):
@@ -163,6 +120,6 @@ def panels(_):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (speed, edges, memory, depth, panels):
+        for part in (speed, edges, depth, panels):
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part(Path(scratch))
