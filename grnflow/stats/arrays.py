@@ -30,3 +30,9 @@ def pair_keys(first: Indices, second: Indices) -> Indices:
 def same_genes(rows: Indices, columns: Indices) -> tuple[Indices, Indices]:
     """The cells of a matrix of rows x columns at which a gene meets itself."""
     return np.intersect1d(rows, columns, assume_unique=True, return_indices=True)[1:]
+
+
+def renumbered(genes: Indices) -> tuple[Indices, Indices]:
+    """The distinct genes, and each gene's place among them, in which -1 stays."""
+    distinct = np.unique(genes[genes >= 0]).astype(np.intp)
+    return distinct, np.where(genes < 0, -1, np.searchsorted(distinct, genes))

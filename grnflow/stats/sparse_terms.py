@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from grnflow.stats.arrays import Floats, Indices, blocks
+from grnflow.stats.arrays import Floats, Indices, blocks, renumbered
 from grnflow.stats.sparse import SparseRows
 
 _BATCH_VALUES = 10_000_000
@@ -63,8 +63,8 @@ def among(terms: TermValues, genes: Indices) -> tuple[Floats, Indices]:
     """An array that holds these genes' terms, and their places in it, in which -1 stays."""
     if isinstance(terms, np.ndarray):
         return terms, genes
-    distinct = np.unique(genes[genes >= 0])
-    return terms[distinct], np.where(genes < 0, -1, np.searchsorted(distinct, genes))
+    distinct, places = renumbered(genes)
+    return terms[distinct], places
 
 
 def batches(terms: TermValues, genes: Indices) -> list[slice]:

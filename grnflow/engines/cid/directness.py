@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from grnflow.engines.cid.constants import LOT_SAMPLES, SAMPLES_FOR_FINE_FITS
-from grnflow.stats.arrays import Floats, Indices
+from grnflow.stats.arrays import Floats, Indices, renumbered
 from grnflow.stats.compiled import kernel
 from grnflow.stats.tails import SMALLEST
 
@@ -75,8 +75,8 @@ def _lots(samples: int) -> Iterator[Indices]:
 
 def _dealt(terms: Floats, genes: Indices, lot: Indices) -> tuple[Floats, Indices]:
     """Some genes' terms in one lot, and the genes' places among them, in which -1 stays."""
-    distinct = np.unique(genes[genes >= 0]).astype(np.intp)
-    return _take(terms, distinct, lot), np.where(genes < 0, -1, np.searchsorted(distinct, genes))
+    distinct, places = renumbered(genes)
+    return _take(terms, distinct, lot), places
 
 
 def _tail(statistic: Floats, mean: Floats, variance: Floats, third: Floats) -> Floats:
